@@ -1,0 +1,69 @@
+//! The `glimt` command.
+
+mod bench;
+mod dump;
+mod encode;
+mod new;
+mod output;
+mod play;
+mod render;
+mod simulate;
+mod stage;
+
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+/// A real-time particle engine. FILE is a Glimt effect or a SPARK XML file.
+#[derive(Parser)]
+#[command(name = "glimt", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write a commented effect to start from, and its schema beside it
+    New(new::Options),
+    /// Step an effect without drawing, and print its counts
+    Simulate(simulate::Options),
+    /// Draw an effect to a picture or an animation
+    Render(render::Options),
+    /// Play an effect in a window, and reload it whenever it is saved
+    Play(play::Options),
+    /// Time the engine
+    Bench(bench::Options),
+    /// Print the JSON Schema of effect files
+    Schema,
+}
+
+/// Ends the program as for any other mistake in its arguments.
+fn usage_error(message: &str) -> ! {
+    Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit()
+}
+
+fn main() -> ExitCode {
+    let result = match Arguments::parse().command {
+        Command::New(options) => new::run(&options),
+        Command::Simulate(options) => simulate::run(&options),
+        Command::Render(options) => render::run(&options),
+        Command::Play(options) => play::run(options),
+        Command::Bench(options) => bench::run(&options),
+        Command::Schema => write!(std::io::stdout(), "{}", new::schema()).map_err(Into::into),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        // Whatever reads the output, such as `head`, has seen enough.
+        Err(error) if error.chain().count() == 1 && is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,37 @@
+//! `glimt new`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use clap::builder::PossibleValuesParser;
+use glimt::{Registry, examples};
+
+use crate::output::{Pending, folder_of};
+
+/// The name that the examples' `$schema` gives.
+const SCHEMA_FILE: &str = "glimt.schema.json";
+
+#[derive(Args)]
+pub struct Options {
+    /// The file to write. It must not exist yet
+    out: PathBuf,
+    /// The example to start from
+    #[arg(long, value_name = "EXAMPLE", default_value = examples::ALL[0].0)]
+    #[arg(value_parser = PossibleValuesParser::new(examples::ALL.iter().map(|example| example.0)))]
+    from: String,
+}
+
+pub fn schema() -> String {
+    format!("{:#}\n", Registry::default().schema())
+}
+
+pub fn run(Options { out, from }: &Options) -> Result<()> {
+    ensure!(!out.exists(), "{} already exists; choose another name, or delete it first", out.display());
+    let (_, text) = examples::ALL.iter().find(|example| example.0 == from).expect("the parser allows only examples");
+    let effect = Pending::with(out, |file| Ok(file.write_all(text.as_bytes())?))?;
+    Pending::with(&folder_of(out).join(SCHEMA_FILE), |file| Ok(file.write_all(schema().as_bytes())?))?.finish()?;
+    effect.finish()?;
+    Ok(writeln!(std::io::stdout(), "Wrote {0} and {SCHEMA_FILE}. See it with: glimt play {0}", out.display())?)
+}

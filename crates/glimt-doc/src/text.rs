@@ -1,0 +1,19 @@
+//! Bytes to text, and the limits that every reader shares.
+
+use std::borrow::Cow;
+
+use crate::{Error, Fault};
+
+/// The largest document file.
+pub const MAX_BYTES: usize = 16 << 20;
+
+/// How deep lists, objects or elements may nest.
+pub const MAX_DEPTH: usize = 64;
+
+/// Reads UTF-8, or UTF-16 with a byte order mark.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
+    if bytes.len() > MAX_BYTES {
+        return Err(Error::new(Fault::TooLarge, "", format!("the file is larger than {} MiB", MAX_BYTES >> 20)));
+    }
+    Ok(encoding_rs::UTF_8.decode(bytes).0)
+}

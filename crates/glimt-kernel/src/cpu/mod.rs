@@ -1,0 +1,12 @@
+//! The block interpreter and its compiler.
+
+mod allocate;
+mod code;
+pub(crate) mod isa;
+pub(crate) mod machine;
+mod masked;
+pub(crate) mod program;
+mod schedule;
+pub(crate) mod simd;
+mod spread;
+pub(crate) mod words;

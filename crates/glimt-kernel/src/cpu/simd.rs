@@ -1,0 +1,195 @@
+//! The primitives on SIMD registers, and the loop that runs a unit over a block.
+
+use fearless_simd::prelude::*;
+
+use super::isa::{Token, for_each_tier};
+use crate::ir::op::{MAX_OPERANDS, Unit};
+use crate::lanes::word::MAX_CONVERTIBLE;
+use crate::{Sink, Source, Type, Word};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Lanes<S: Simd>(S::u32s);
+
+impl<S: Simd> Lanes<S> {
+    pub const LEN: usize = S::u32s::LEN;
+
+    #[inline(always)]
+    pub unsafe fn load(simd: S, from: *const u32) -> Self {
+        // SAFETY: the caller passes room for a whole vector.
+        Self(S::u32s::from_slice(simd, unsafe { std::slice::from_raw_parts(from, Self::LEN) }))
+    }
+
+    #[inline(always)]
+    pub unsafe fn store(self, to: *mut u32) {
+        // SAFETY: the caller passes room for a whole vector.
+        self.0.store_slice(unsafe { std::slice::from_raw_parts_mut(to, Self::LEN) });
+    }
+
+    #[inline(always)]
+    pub fn mask(self) -> S::mask32s {
+        S::mask32s::from_vector(self.0.bitcast())
+    }
+
+    #[inline(always)]
+    fn float(self) -> S::f32s {
+        self.0.bitcast()
+    }
+
+    #[inline(always)]
+    fn of_float(value: S::f32s) -> Self {
+        Self(value.bitcast())
+    }
+
+    #[inline(always)]
+    fn of_mask(mask: S::mask32s) -> Self {
+        Self(mask.to_vector().bitcast())
+    }
+}
+
+/// x86's `min` and `max` return the second operand on NaN and on equal zeros, as ours must.
+const NATIVE_MIN_MAX: bool = cfg!(target_arch = "x86_64");
+
+macro_rules! define {
+    ($($name:ident($($arg:ident),+) = $value:expr;)+) => {
+        $(#[inline(always)] fn $name($($arg: Self),+) -> Self { $value })+
+    };
+}
+
+impl<S: Simd> Word for Lanes<S> {
+    #[inline(always)]
+    fn constant(self, _: Type, bits: u32) -> Self {
+        Self(S::u32s::splat(self.0.token(), bits))
+    }
+
+    define! {
+        add(a, b) = Self::of_float(a.float() + b.float());
+        sub(a, b) = Self::of_float(a.float() - b.float());
+        mul(a, b) = Self::of_float(a.float() * b.float());
+        div(a, b) = Self::of_float(a.float() / b.float());
+        min(a, b) = match NATIVE_MIN_MAX {
+            true => Self::of_float(a.float().min(b.float())),
+            false => Self::select(Self::less(a, b), a, b),
+        };
+        max(a, b) = match NATIVE_MIN_MAX {
+            true => Self::of_float(a.float().max(b.float())),
+            false => Self::select(Self::less(b, a), a, b),
+        };
+        neg(a) = Self::of_float(-a.float());
+        abs(a) = Self::of_float(a.float().abs());
+        sqrt(a) = Self::of_float(a.float().sqrt());
+        floor(a) = Self::of_float(a.float().floor());
+        less(a, b) = Self::of_mask(a.float().simd_lt(b.float()));
+        at_most(a, b) = Self::of_mask(a.float().simd_le(b.float()));
+        select(mask, a, b) = Self::of_float(mask.mask().select(a.float(), b.float()));
+        both(a, b) = Self(a.0 & b.0);
+        either(a, b) = Self(a.0 | b.0);
+        not(a) = Self(!a.0);
+        uint_add(a, b) = Self(a.0 + b.0);
+        uint_sub(a, b) = Self(a.0 - b.0);
+        uint_mul(a, b) = Self(a.0 * b.0);
+        uint_equal(a, b) = Self::of_mask(a.0.simd_eq(b.0));
+        uint_select(mask, a, b) = Self::select(mask, a, b);
+        and(a, b) = Self(a.0 & b.0);
+        or(a, b) = Self(a.0 | b.0);
+        xor(a, b) = Self(a.0 ^ b.0);
+        shift_left(a, by) = Self(a.0 << (by.0[0] & 31));
+        shift_right(a, by) = Self(a.0 >> (by.0[0] & 31));
+        to_uint(a) = {
+            let positive = Self::max(a, a.constant(Type::Float, 0));
+            let limited = Self::min(positive, a.constant(Type::Float, MAX_CONVERTIBLE.to_bits()));
+            Self(limited.float().to_int::<S::i32s>().bitcast())
+        };
+        to_float(a) = Self::of_float(a.0.bitcast::<S::i32s>().to_float());
+        to_bits(a) = a;
+        from_bits(a) = a;
+    }
+}
+
+/// What an instruction works on.
+pub(crate) struct Frame {
+    /// The address of each slot's column.
+    pub slots: *mut *mut u32,
+    pub scalars: *const u32,
+}
+
+/// Runs over `len` particles, rounded up to whole vectors. `operands` holds a slot or scalar index for
+/// each argument, then a slot for each result.
+pub(crate) type Loop = unsafe fn(frame: &Frame, operands: *const u32, len: usize);
+
+/// An operation's loops for one choice of uniform arguments.
+#[doc(hidden)]
+pub struct Variant {
+    /// A bit for each argument that is read from the scalars.
+    pub(crate) uniform: u64,
+    pub(crate) loops: [Loop; 3],
+}
+
+impl Variant {
+    /// The loops of `U` that take the arguments in `UNIFORM` as scalars.
+    pub const fn new<U: Unit, const UNIFORM: u64>() -> Self {
+        Self { uniform: UNIFORM, loops: for_each_tier!(run, U, UNIFORM) }
+    }
+}
+
+/// Walks the operands at one offset in the block. Once inlined, `next` is a constant at every use.
+struct Cursor<'a, S, const UNIFORM: u64> {
+    simd: S,
+    columns: &'a [*mut u32; MAX_OPERANDS],
+    scalars: &'a [u32; MAX_OPERANDS],
+    offset: usize,
+    next: usize,
+}
+
+impl<S: Simd, const UNIFORM: u64> Source<Lanes<S>> for Cursor<'_, S, UNIFORM> {
+    #[inline(always)]
+    fn take(&mut self, _: Type) -> Lanes<S> {
+        let index = self.next;
+        self.next += 1;
+        if UNIFORM >> index & 1 == 1 {
+            return Lanes(S::u32s::splat(self.simd, self.scalars[index]));
+        }
+        // SAFETY: `run` keeps the offset inside the column.
+        unsafe { Lanes::load(self.simd, self.columns[index].add(self.offset)) }
+    }
+}
+
+impl<S: Simd, const UNIFORM: u64> Sink<Lanes<S>> for Cursor<'_, S, UNIFORM> {
+    #[inline(always)]
+    fn put(&mut self, word: Lanes<S>) {
+        // SAFETY: `run` keeps the offset inside the column.
+        unsafe { word.store(self.columns[self.next].add(self.offset)) };
+        self.next += 1;
+    }
+}
+
+/// # Safety
+/// The processor has `S`, the operands index the frame, and each column holds `len` words rounded up
+/// to a line.
+unsafe fn run<S: Token, U: Unit, const UNIFORM: u64>(frame: &Frame, operands: *const u32, len: usize) {
+    // SAFETY: see above.
+    let simd = unsafe { S::assume() };
+    simd.vectorize(
+        #[inline(always)]
+        move || {
+            let mut columns = [std::ptr::null_mut(); MAX_OPERANDS];
+            let mut scalars = [0; MAX_OPERANDS];
+            for index in 0..U::INPUTS + U::OUTPUTS {
+                // SAFETY: see above.
+                unsafe {
+                    let operand = *operands.add(index) as usize;
+                    match UNIFORM >> index & 1 {
+                        1 => scalars[index] = *frame.scalars.add(operand),
+                        _ => columns[index] = *frame.slots.add(operand),
+                    }
+                }
+            }
+            let (columns, scalars) = (&columns, &scalars);
+            let mut offset = 0;
+            while offset < len {
+                let cursor = |next| Cursor::<S, UNIFORM> { simd, columns, scalars, offset, next };
+                U::compute(&mut cursor(0), &mut cursor(U::INPUTS));
+                offset += Lanes::<S>::LEN;
+            }
+        },
+    );
+}

@@ -1,0 +1,117 @@
+// Expands each sprite to a rectangle. Positions are relative to the eye.
+
+struct Settings {
+    right: vec3f,
+    intensity: f32,
+    up: vec3f,
+    // 0 adds the sprite's light, and 1 also covers what is behind it.
+    coverage: f32,
+    ahead: vec3f,
+    stretch: f32,
+    half_view: vec2f,
+    size: vec2f,
+    atlas: vec2u,
+    count: u32,
+    facing: u32,
+    // The width of a pixel at a distance of 1.
+    pixel: f32,
+    near: f32,
+    sorted: u32,
+}
+
+@group(0) @binding(0) var<uniform> settings: Settings;
+// The sprites' columns, then their order if they are sorted.
+@group(0) @binding(1) var<storage, read> words: array<u32>;
+@group(0) @binding(2) var picture: texture_2d<f32>;
+@group(0) @binding(3) var smooth_sampler: sampler;
+
+const FACE_VELOCITY = 1u;
+const FACE_UPRIGHT = 2u;
+const FACE_FLAT = 3u;
+
+// A smaller sprite would twinkle as it crosses pixels, so it is drawn this large and fainter.
+const LEAST_RADIUS_IN_PIXELS = 1.5;
+
+// Sums of light must stay finite in half precision.
+const BRIGHTEST = 1000.0;
+
+struct Corner {
+    @builtin(position) position: vec4f,
+    @location(0) uv: vec2f,
+    @location(1) @interpolate(flat) color: vec4f,
+}
+
+fn word(column: u32, sprite: u32) -> u32 {
+    return words[column * settings.count + sprite];
+}
+
+fn vector(column: u32, sprite: u32) -> vec3f {
+    return bitcast<vec3f>(vec3u(word(column, sprite), word(column + 1u, sprite), word(column + 2u, sprite)));
+}
+
+fn normalize_or(v: vec3f, fallback: vec3f) -> vec3f {
+    let square = dot(v, v);
+    return select(fallback, v * inverseSqrt(max(square, 1e-20)), square > 1e-20);
+}
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32) -> Corner {
+    var sprite = index / 4u;
+    if settings.sorted != 0u {
+        sprite = word(settings.sorted, sprite);
+    }
+    var centre = vector(0u, sprite);
+    var half_size = bitcast<f32>(word(3u, sprite)) * settings.size;
+    var right = settings.right;
+    var up = settings.up;
+    var trail = vec3f(0.0);
+    switch settings.facing {
+        case FACE_VELOCITY: {
+            let velocity = vector(8u, sprite);
+            let sight = normalize_or(centre, settings.ahead);
+            right = normalize_or(cross(sight, velocity), right);
+            up = cross(right, sight);
+            trail = velocity * settings.stretch;
+        }
+        case FACE_UPRIGHT: {
+            up = vec3f(0.0, 1.0, 0.0);
+            right = normalize_or(cross(centre, up), right);
+        }
+        case FACE_FLAT: {
+            right = vec3f(1.0, 0.0, 0.0);
+            up = vec3f(0.0, 0.0, -1.0);
+        }
+        default: {}
+    }
+
+    let least = LEAST_RADIUS_IN_PIXELS * settings.pixel * max(dot(centre, settings.ahead), settings.near);
+    let drawn = max(abs(half_size), vec2f(least));
+    let streak = dot(trail, up) * 0.5;
+    let shrink = (abs(half_size.x) * (abs(half_size.y) + streak)) / (drawn.x * (drawn.y + streak));
+    half_size = sign(half_size) * drawn;
+
+    // Scaled before it is rolled, so that it stays a rectangle.
+    let corner = vec2f(f32(index & 1u), f32((index >> 1u) & 1u));
+    let offset = (corner * 2.0 - 1.0) * half_size;
+    let angle = bitcast<f32>(word(6u, sprite));
+    let roll = (fract(angle / 6.2831853 + 0.5) - 0.5) * 6.2831853;
+    let rolled = vec2f(offset.x * cos(roll) - offset.y * sin(roll), offset.x * sin(roll) + offset.y * cos(roll));
+    let point = centre + right * rolled.x + up * rolled.y - trail * (1.0 - corner.y);
+
+    let frame = u32(max(bitcast<f32>(word(7u, sprite)), 0.0));
+    let cell = min(frame, settings.atlas.x * settings.atlas.y - 1u);
+    let color = vec4f(unpack2x16unorm(word(4u, sprite)), unpack2x16unorm(word(5u, sprite)));
+    let opacity = color.a * shrink;
+
+    var out: Corner;
+    let view = vec2f(dot(point, settings.right), dot(point, settings.up));
+    out.position = vec4f(view / settings.half_view, settings.near, dot(point, settings.ahead));
+    out.uv = (vec2f(vec2u(cell % settings.atlas.x, cell / settings.atlas.x)) + vec2f(corner.x, 1.0 - corner.y)) / vec2f(settings.atlas);
+    out.color = vec4f(color.rgb * min(opacity * settings.intensity, BRIGHTEST), opacity * settings.coverage);
+    return out;
+}
+
+@fragment
+fn shade(in: Corner) -> @location(0) vec4f {
+    return textureSample(picture, smooth_sampler, in.uv) * in.color;
+}

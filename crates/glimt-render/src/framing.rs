@@ -1,0 +1,75 @@
+//! Finds a camera that shows an effect well.
+
+use glam::{DVec3, Vec3};
+use glimt_sim::{DrawData, World};
+
+use crate::Camera;
+
+/// Enough for steady percentiles.
+const SAMPLES_PER_GROUP: usize = 400;
+
+/// This share of the sprites may fall outside the picture, so that strays do not shrink the rest.
+const STRAYS: f32 = 0.004;
+
+const MARGIN: f32 = 1.12;
+
+/// Collects where sprites have been, and frames them.
+#[derive(Debug, Default)]
+pub struct Framing {
+    data: DrawData,
+    /// Along the default camera's axes, with the radius.
+    samples: Vec<(Vec3, f32)>,
+}
+
+/// The value that all but the strays are at or below.
+fn high(values: impl Iterator<Item = f32>) -> f32 {
+    let mut values: Vec<_> = values.collect();
+    let rank = values.len() - 1 - (values.len() as f32 * STRAYS) as usize;
+    *values.select_nth_unstable_by(rank, f32::total_cmp).1
+}
+
+impl Framing {
+    /// Notes the sprites that a world has now. Returns how much there is to see, for comparing moments.
+    pub fn observe(&mut self, world: &mut World) -> f32 {
+        let axes = Camera::default().axes();
+        world.draw_data(DVec3::ZERO, axes[2], &mut self.data);
+        let mut visible = 0.0;
+        for sprites in self.data.groups() {
+            let size =
+                world.effect(sprites.effect()).map_or([1.0; 2], |effect| effect.groups[sprites.group()].renderer.size);
+            let stride = sprites.len().div_ceil(SAMPLES_PER_GROUP).max(1);
+            for sprite in (0..sprites.len()).step_by(stride).map(|index| sprites.get(index)) {
+                let radius = sprite.radius.abs() * size[0].abs().max(size[1].abs());
+                if radius > 0.0 && sprite.color[3] > 0.02 && sprite.position.is_finite() {
+                    self.samples.push((axes.map(|axis| axis.dot(sprite.position)).into(), radius));
+                    visible += sprite.color[3] * stride as f32;
+                }
+            }
+        }
+        visible
+    }
+
+    /// A camera that fills a picture of this size with what was noted.
+    pub fn camera(&self, size: [u32; 2]) -> Camera {
+        let camera = Camera::default();
+        if self.samples.is_empty() {
+            return camera;
+        }
+        // The sides of the view are planes. Each is pushed in until it touches the sprites, and where two
+        // opposite ones then meet is where the eye must be on that axis.
+        let fit = |axis: usize, slope: f32| {
+            let [plus, minus] = [1.0, -1.0]
+                .map(|side| high(self.samples.iter().map(|(at, radius)| side * at[axis] + radius - slope * at.z)));
+            ((plus - minus) / 2.0, -(plus + minus) / (2.0 * slope))
+        };
+        let [across, upward] = camera.half_view(size).map(|half| half / MARGIN);
+        let ((x, depth_for_x), (y, depth_for_y)) = (fit(0, across), fit(1, upward));
+        let eye_depth = depth_for_x.min(depth_for_y);
+        let middle = self.samples.iter().map(|(at, _)| f64::from(at.z)).sum::<f64>() / self.samples.len() as f64;
+
+        let [right, up, ahead] = camera.axes().map(Vec3::as_dvec3);
+        let centre = right * f64::from(x) + up * f64::from(y);
+        let distance = (middle - f64::from(eye_depth)).max(1e-6);
+        Camera { eye: centre + ahead * (middle - distance), target: centre + ahead * middle, ..camera }
+    }
+}

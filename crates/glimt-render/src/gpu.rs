@@ -1,0 +1,72 @@
+//! Opening a device, for hosts that have none of their own.
+
+/// Why nothing could be drawn.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RenderError {
+    /// There is no driver.
+    #[error(
+        "no graphics driver was found. Without a GPU, install the software one: on Debian and Ubuntu, \
+         the packages mesa-vulkan-drivers and libvulkan1"
+    )]
+    NoAdapter,
+    /// The driver refused or failed.
+    #[error("the graphics device failed: {0}")]
+    Device(String),
+    /// The picture is empty, or too large for the device.
+    #[error("a picture must be from 1 to {0} pixels on each side")]
+    Size(u32),
+    /// A group has more sprites than one of the device's buffers holds.
+    #[error("a group has {0} particles, which is more than this graphics device can draw")]
+    TooManySprites(usize),
+}
+
+pub(crate) fn device_error(error: impl ToString) -> RenderError {
+    RenderError::Device(error.to_string())
+}
+
+/// A device and its queue.
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    /// The adapter that they are from.
+    pub adapter: wgpu::Adapter,
+    /// The device.
+    pub device: wgpu::Device,
+    /// Its queue.
+    pub queue: wgpu::Queue,
+}
+
+impl Gpu {
+    /// An instance that honours wgpu's environment variables, such as `WGPU_BACKEND`.
+    pub fn instance() -> wgpu::Instance {
+        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+    }
+
+    /// The fastest device, or a software one.
+    pub fn headless() -> Result<Self, RenderError> {
+        Self::open(&Self::instance(), None)
+    }
+
+    /// The fastest device that can draw to `surface`.
+    pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self, RenderError> {
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::HighPerformance,
+            compatible_surface: surface,
+            ..Default::default()
+        };
+        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| RenderError::NoAdapter)?;
+        let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(device_error)?;
+        Ok(Self { adapter, device, queue })
+    }
+
+    /// Waits for all submitted work, and reads a buffer that has the usage `MAP_READ`.
+    pub fn read<R>(&self, buffer: &wgpu::Buffer, read: impl FnOnce(&[u8]) -> R) -> Result<R, RenderError> {
+        // A failure to map shows as one to get the range.
+        buffer.map_async(wgpu::MapMode::Read, .., |_| {});
+        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(device_error)?;
+        let result = read(&buffer.get_mapped_range(..).map_err(device_error)?);
+        buffer.unmap();
+        Ok(result)
+    }
+}

@@ -1,0 +1,64 @@
+//! Pictures without a window.
+
+use glimt_sim::World;
+use image::RgbImage;
+
+use crate::renderer::check_size;
+use crate::{Camera, Gpu, RenderError, Renderer, pipeline};
+
+const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
+
+/// Draws worlds into images of one size.
+#[derive(Debug)]
+pub struct Offscreen {
+    /// What draws them.
+    pub renderer: Renderer,
+    gpu: Gpu,
+    size: [u32; 2],
+    texture: wgpu::Texture,
+    readback: wgpu::Buffer,
+}
+
+fn row_bytes(width: u32) -> u32 {
+    (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
+}
+
+impl Offscreen {
+    /// For images of `size` pixels.
+    pub fn new(gpu: &Gpu, size: [u32; 2]) -> Result<Self, RenderError> {
+        check_size(&gpu.device, size)?;
+        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
+        Ok(Self {
+            renderer: Renderer::new(&gpu.device, &gpu.queue, FORMAT),
+            gpu: gpu.clone(),
+            size,
+            texture: gpu.device.create_texture(&pipeline::texture_descriptor(size, FORMAT, usage)),
+            readback: pipeline::buffer(
+                &gpu.device,
+                (row_bytes(size[0]) * size[1]) as usize,
+                wgpu::BufferUsages::MAP_READ,
+            ),
+        })
+    }
+
+    /// Draws the world as it is now, in sRGB.
+    pub fn capture(&mut self, world: &mut World, camera: &Camera) -> Result<RgbImage, RenderError> {
+        let [width, height] = self.size;
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        self.renderer.render(&mut encoder, &self.texture.create_view(&Default::default()), self.size, world, camera)?;
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes(width)), ..Default::default() };
+        let destination = wgpu::TexelCopyBufferInfo { buffer: &self.readback, layout };
+        encoder.copy_texture_to_buffer(self.texture.as_image_copy(), destination, self.texture.size());
+        self.gpu.queue.submit([encoder.finish()]);
+
+        let mut image = RgbImage::new(width, height);
+        self.gpu.read(&self.readback, |bytes| {
+            for (to, from) in
+                image.chunks_exact_mut(width as usize * 3).zip(bytes.chunks_exact(row_bytes(width) as usize))
+            {
+                to.as_chunks_mut().0.iter_mut().zip(from.as_chunks().0).for_each(|(to, &[r, g, b, _])| *to = [r, g, b]);
+            }
+        })?;
+        Ok(image)
+    }
+}

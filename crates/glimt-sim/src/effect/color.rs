@@ -1,0 +1,79 @@
+//! Colours.
+
+use std::borrow::Cow;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Serialize};
+
+/// Red, green and blue in sRGB, and straight opacity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Color(pub [u8; 4]);
+
+impl Color {
+    /// From `0xRRGGBBAA`.
+    pub const fn hex(rgba: u32) -> Self {
+        Self(rgba.to_be_bytes())
+    }
+
+    /// Each channel from 0 to 1.
+    pub fn to_floats(self) -> [f32; 4] {
+        self.0.map(|channel| f32::from(channel) / 255.0)
+    }
+}
+
+impl TryFrom<String> for Color {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        const EXPECTED: &str = "a colour is #rrggbb or #rrggbbaa";
+        let digits = text.strip_prefix('#').ok_or(EXPECTED)?;
+        let full: String = match digits.len() {
+            3 | 4 => digits.chars().flat_map(|digit| [digit; 2]).collect(),
+            6 | 8 => digits.to_owned(),
+            _ => return Err(EXPECTED),
+        };
+        u32::from_str_radix(&format!("{full:f<8}"), 16).map(Self::hex).map_err(|_| EXPECTED)
+    }
+}
+
+impl From<Color> for String {
+    fn from(color: Color) -> Self {
+        format!("#{:08x}", u32::from_be_bytes(color.0))
+    }
+}
+
+impl JsonSchema for Color {
+    fn schema_name() -> Cow<'static, str> {
+        "Color".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({
+            "description": "An sRGB colour: #rrggbb, or #rrggbbaa with opacity. #rgb and #rgba are short for those.",
+            "type": "string",
+            "format": "color",
+            "pattern": "^#([0-9a-fA-F]{3,4}|[0-9a-fA-F]{6}|[0-9a-fA-F]{8})$",
+        })
+    }
+}
+
+/// The space in which colours are mixed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ColorSpace {
+    /// As light mixes.
+    Linear,
+    /// On the encoded numbers, which is darker midway.
+    Srgb,
+}
+
+/// How a colour is drawn from between two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ColorDraws {
+    /// One draw picks a mix of the two.
+    Mix,
+    /// Each channel has a draw of its own, except in a graph.
+    PerChannel,
+}

@@ -1,0 +1,52 @@
+//! Effects to and from JSONC.
+
+use glimt_doc::{Error, Fault, Jsonc, schema};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{Effect, FORMAT_VERSION};
+use crate::Registry;
+use crate::lower::blueprint::Blueprint;
+
+/// The value as it is written to a file.
+pub(super) fn to_value(value: &impl Serialize) -> Value {
+    let mut value = serde_json::to_value(value).expect("document types are plain data");
+    schema::shorten_floats(&mut value);
+    value
+}
+
+impl Effect {
+    /// Reads and checks an effect whose modules are in `registry`.
+    pub fn from_jsonc(text: &str, registry: &Registry) -> Result<Self, Error> {
+        let document = Jsonc::parse(text)?;
+        let value = document.value()?;
+        let read = || {
+            if let Some(version) = value["version"].as_u64().filter(|&version| version > FORMAT_VERSION.into()) {
+                let message =
+                    format!("this is format {version}, from a newer Glimt; this one reads up to {FORMAT_VERSION}");
+                return Err(Error::new(Fault::Unsupported, "version", message));
+            }
+            glimt_doc::validate(registry.schema(), &value)?;
+            let effect: Self =
+                serde_json::from_value(value).map_err(|error| Error::new(Fault::WrongType, "", error.to_string()))?;
+            effect.check(registry)?;
+            Ok(effect)
+        };
+        read().map_err(|error| document.locate(error))
+    }
+
+    /// Finds what [`World::add_effect`](crate::World::add_effect) would refuse.
+    pub fn check(&self, registry: &Registry) -> Result<(), Error> {
+        Blueprint::new(self, registry).map(drop)
+    }
+
+    /// The effect as data, in the shape of its file.
+    pub fn to_value(&self) -> Value {
+        to_value(self)
+    }
+
+    /// The text of its file.
+    pub fn to_json(&self) -> String {
+        format!("{:#}\n", self.to_value())
+    }
+}

@@ -1,0 +1,50 @@
+//! Effects and their simulation.
+//!
+//! An [`Effect`](effect::Effect) is plain data. A [`World`] lowers it to kernel programs and steps any
+//! number of instances of it. [`extend`] has what it takes to write a module, and the built-in
+//! [`modules`] use nothing else.
+
+pub mod effect;
+mod lower;
+pub mod modules;
+mod registry;
+mod run;
+mod zones;
+
+pub use registry::Registry;
+pub use run::draw::{DrawData, Sprite, Sprites};
+pub use run::handles::{EffectId, EmitterId, InstanceId, Tunable};
+pub use run::pose::Pose;
+pub use run::read::{Chunk, GroupStats, ParticleState};
+#[cfg(feature = "rayon")]
+pub use run::threads::RayonThreads;
+pub use run::threads::{SingleThread, Threads};
+pub use run::world::{Settings, World};
+
+/// What a module is written with.
+pub mod extend {
+    pub use glimt_kernel::{Float, Mask, Uint, Vec3, math, when};
+
+    pub use crate::lower::contact::{Contact, Surface};
+    pub use crate::lower::frame::{Frame, Placement};
+    pub use crate::lower::module::Module;
+    pub use crate::lower::particle::Particle;
+    pub use crate::lower::scope::Scope;
+    pub use crate::lower::spawn::{Births, Event};
+    pub use crate::zones::{Crossing, Leg, PlacedZone, Sides};
+}
+
+/// Every kernel operation that this crate defines.
+pub fn ops() -> impl Iterator<Item = &'static glimt_kernel::Op> {
+    use lower::{color, contact, frame, motion, track};
+    let lowering = [color::UNITS, contact::UNITS, frame::UNITS, motion::UNITS, track::UNITS];
+    lowering.into_iter().chain(zones::UNITS).chain(modules::UNITS).flatten().copied()
+}
+
+/// The graph of each program that an effect is lowered to, with a name that says what it does.
+pub fn graphs(
+    effect: &effect::Effect,
+    registry: &Registry,
+) -> Result<Vec<(String, glimt_kernel::Graph)>, glimt_doc::Error> {
+    Ok(lower::blueprint::Blueprint::new(effect, registry)?.into_graphs())
+}

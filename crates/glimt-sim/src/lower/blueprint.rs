@@ -1,0 +1,237 @@
+//! Everything about an effect that does not depend on the processor.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use glimt_doc::{Error, Fault, Limits, validate};
+use glimt_kernel::{Column, Graph, trace};
+use serde_json::Value;
+
+use super::birth::{Origin, trace_birth};
+use super::draw::trace_draw;
+use super::frame::{Frame, Root};
+use super::layout::{column, uniform};
+use super::module::Module;
+use super::particle::Particle;
+use super::scope::{Scope, Site, Tables};
+use crate::Registry;
+use crate::effect::{Effect, Emitter, MAX_CAPACITY, Parameter, Space};
+
+/// The most values that an effect's graphs may have together. The examples have a few thousand.
+const MAX_SIZE: usize = 1_000_000;
+
+/// What asks for births in a group.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum SourceKind {
+    /// An index into the links.
+    Link(usize),
+    /// An index into the emitters.
+    Emitter(usize),
+}
+
+pub(crate) struct GroupGraphs {
+    pub step: Graph,
+    pub draw: Graph,
+    /// In the order in which they are served when room is short.
+    pub sources: Vec<(SourceKind, Graph)>,
+}
+
+pub(crate) struct EmitterPlan {
+    pub emitter: Emitter,
+    pub site: Site,
+    /// Its own group, then the others that it feeds.
+    pub groups: Vec<usize>,
+    /// The uniforms of `flow` and `active`.
+    pub flow: usize,
+    pub active: usize,
+}
+
+/// What stays of a blueprint once its graphs are compiled.
+pub(crate) struct Plan {
+    /// With the defaults of its modules filled in.
+    pub effect: Effect,
+    pub document: Value,
+    pub limits: HashMap<String, Limits>,
+    pub tables: Tables,
+    pub emitters: Vec<EmitterPlan>,
+    /// The salt of each group, which tells it apart across a reload.
+    pub salts: Vec<u32>,
+}
+
+pub(crate) struct Blueprint {
+    pub plan: Plan,
+    pub groups: Vec<GroupGraphs>,
+}
+
+impl Blueprint {
+    pub fn new(effect: &Effect, registry: &Registry) -> Result<Self, Error> {
+        validate(registry.schema(), &effect.to_value())?;
+        check_groups(effect)?;
+        let mut effect = effect.clone();
+        let top = Site::default().placed(Space::Parent, effect.transform);
+        let sites = top.items("groups", effect.groups.iter().map(|group| (group.name.as_str(), "")));
+        let mut groups = Vec::new();
+        for (group, site) in effect.groups.iter_mut().zip(sites) {
+            let site = site.placed(Space::Parent, group.transform);
+            let sites = site.items("modifiers", group.modifiers.iter().map(|entry| (&*entry.name, &*entry.kind)));
+            let mut modules = Vec::new();
+            for (entry, site) in group.modifiers.iter_mut().zip(sites) {
+                let unreadable = || Error::new(Fault::WrongType, &site.path, "the module does not accept these fields");
+                let module;
+                (module, *entry) = registry.read(entry).ok_or_else(unreadable)?;
+                modules.extend(entry.active.then(|| (site.placed(entry.space, entry.transform), module)));
+            }
+            groups.push((site, modules));
+        }
+        let document = effect.to_value();
+        let limits = validate(registry.schema(), &document)?;
+
+        let mut lowering = Lowering { effect: &effect, groups, tables: RefCell::new(first_tables(&effect)), size: 0 };
+        let emitters = lowering.emitters();
+        let groups = lowering.all_graphs(&emitters)?;
+        let salts = lowering.groups.iter().map(|(site, _)| site.salt).collect();
+        let tables = lowering.tables.into_inner();
+        Ok(Self { plan: Plan { effect, document, limits, tables, emitters, salts }, groups })
+    }
+
+    pub fn into_graphs(self) -> Vec<(String, Graph)> {
+        let of_group = |(index, GroupGraphs { step, draw, sources })| {
+            let births =
+                sources.into_iter().map(|(kind, graph): (SourceKind, _)| (format!("birth from {kind:?}"), graph));
+            let all = [("step".to_owned(), step), ("draw".to_owned(), draw)].into_iter().chain(births);
+            all.map(move |(name, graph)| (format!("group {index}: {name}"), graph))
+        };
+        self.groups.into_iter().enumerate().flat_map(of_group).collect()
+    }
+}
+
+fn check_groups(effect: &Effect) -> Result<(), Error> {
+    let mut capacity = 0;
+    for (index, group) in effect.groups.iter().enumerate() {
+        if !group.name.is_empty() && effect.groups[..index].iter().any(|earlier| earlier.name == group.name) {
+            let message = format!("an earlier group is also called {:?}", group.name);
+            return Err(Error::new(Fault::Duplicate, format!("groups/{index}/name"), message));
+        }
+        capacity += group.capacity;
+        if capacity > MAX_CAPACITY {
+            let message = format!("the groups' capacities add up to more than {MAX_CAPACITY}");
+            return Err(Error::new(Fault::TooLarge, format!("groups/{index}/capacity"), message));
+        }
+    }
+    Ok(())
+}
+
+fn first_tables(effect: &Effect) -> Tables {
+    let columns = effect.groups.iter().map(|group| {
+        let color = column::COLOR.into_iter().filter(|_| group.color.is_some());
+        let parameters = Parameter::ALL.into_iter().filter(|&parameter| group.interpolator(parameter).is_some());
+        let names =
+            column::NAMES.into_iter().chain(color).chain(parameters.map(Parameter::name)).chain([column::ID[0]]);
+        names.map(String::from).collect()
+    });
+    Tables { uniforms: vec![0; uniform::RESERVED], columns: columns.collect(), ..Tables::default() }
+}
+
+type GroupModules = Vec<(Site, Box<dyn Module>)>;
+
+struct Lowering<'a> {
+    effect: &'a Effect,
+    groups: Vec<(Site, GroupModules)>,
+    tables: RefCell<Tables>,
+    size: usize,
+}
+
+impl Lowering<'_> {
+    /// The scope of a group. Only a whole step sees the instance move from its previous pose.
+    fn scope(&self, group: usize, whole_step: bool) -> Scope<'_> {
+        let (now, before) = (Frame::pose(uniform::POSE), Frame::pose(uniform::PREVIOUS_POSE));
+        let velocity = (now.origin - before.origin) * self.effect.steps_per_second as f32;
+        let root = Root { now, before: if whole_step { before } else { now }, velocity };
+        Scope { effect: self.effect, tables: &self.tables, site: self.groups[group].0.clone(), root }
+    }
+
+    fn emitters(&self) -> Vec<EmitterPlan> {
+        let mut plans = Vec::new();
+        for (index, group) in self.effect.groups.iter().enumerate() {
+            let sites =
+                self.groups[index].0.items("emitters", group.emitters.iter().map(|emitter| (&*emitter.name, "")));
+            for (emitter, site) in group.emitters.iter().zip(sites) {
+                let site = site.placed(emitter.launch.space, emitter.launch.transform);
+                let others = emitter.also_feeds.iter().enumerate().map(|(item, name)| {
+                    trace(|| self.scope(index, false).at(site.clone()).group(&format!("also_feeds/{item}"), name)).1
+                });
+                let groups = [index].into_iter().chain(others).collect();
+                let field = |name, value| self.tables.borrow_mut().field(site.child(name).path, &[value]);
+                let (flow, active) = (field("flow", emitter.flow), field("active", emitter.active.into()));
+                plans.push(EmitterPlan { emitter: emitter.clone(), site, groups, flow, active });
+            }
+        }
+        plans
+    }
+
+    /// Traces until the columns are settled: a program may find one that earlier programs should have had.
+    fn all_graphs(&mut self, emitters: &[EmitterPlan]) -> Result<Vec<GroupGraphs>, Error> {
+        loop {
+            let before = self.tables.borrow().columns.clone();
+            let graphs = self.graphs(emitters)?;
+            let Tables { columns, links, .. } = self.tables.get_mut();
+            for link in links.iter() {
+                if !columns[link.target].iter().any(|name| name == column::ID[1]) {
+                    columns[link.target].push(column::ID[1].into());
+                }
+            }
+            if *columns == before {
+                return Ok(graphs);
+            }
+        }
+    }
+
+    fn graph(
+        &mut self,
+        group: usize,
+        whole_step: bool,
+        code: impl FnOnce(&Scope, &GroupModules),
+    ) -> Result<Graph, Error> {
+        let (graph, ()) = trace(|| code(&self.scope(group, whole_step), &self.groups[group].1));
+        self.size += graph.size();
+        if self.size > MAX_SIZE {
+            let message =
+                format!("the effect needs more than {MAX_SIZE} operations; use fewer emitters or obstacles in a group");
+            return Err(Error::new(Fault::TooLarge, &self.groups[group].0.path, message));
+        }
+        self.tables.get_mut().error.take().map_or(Ok(graph), Err)
+    }
+
+    fn graphs(&mut self, emitters: &[EmitterPlan]) -> Result<Vec<GroupGraphs>, Error> {
+        self.size = 0;
+        let mut groups = Vec::new();
+        for group in 0..self.groups.len() {
+            let step = self.graph(group, true, |scope, modules| {
+                let mut particle = Particle::load(scope.clone(), group, Column::State);
+                let dead = particle.step(modules, scope.step().into());
+                particle.finish(dead);
+            })?;
+            let draw = self.graph(group, false, |scope, modules| trace_draw(scope, group, modules))?;
+            groups.push(GroupGraphs { step, draw, sources: Vec::new() });
+        }
+        for (index, plan) in emitters.iter().enumerate() {
+            for &group in &plan.groups {
+                let origin = Origin::Emitter(&plan.site, &plan.emitter.launch);
+                let graph = self.graph(group, false, |scope, modules| trace_birth(scope, group, modules, &origin))?;
+                groups[group].sources.push((SourceKind::Emitter(index), graph));
+            }
+        }
+        // A birth can have actions, which add to the links.
+        let mut index = 0;
+        while let Some(link) = self.tables.get_mut().links.get(index).cloned() {
+            let (group, origin) = (link.target, Origin::Link(&link));
+            let graph = self.graph(group, false, |scope, modules| trace_birth(scope, group, modules, &origin))?;
+            groups[group].sources.push((SourceKind::Link(index), graph));
+            index += 1;
+        }
+        for group in &mut groups {
+            group.sources.sort_by_key(|(kind, _)| matches!(kind, SourceKind::Emitter(_)));
+        }
+        Ok(groups)
+    }
+}

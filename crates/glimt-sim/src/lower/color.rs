@@ -1,0 +1,64 @@
+//! Colours as traced values, and their packing at 16 bits a channel.
+
+use glimt_kernel::{Float, Traced, Uint, Word, bundle, math, units};
+
+/// A packed channel at full strength.
+pub(crate) const FULL: f32 = 65_535.0;
+
+#[derive(Clone, Copy)]
+pub(super) struct Rgba<W = Traced> {
+    pub r: Float<W>,
+    pub g: Float<W>,
+    pub b: Float<W>,
+    pub a: Float<W>,
+}
+bundle!(Rgba { r: Float, g: Float, b: Float, a: Float });
+
+impl Rgba {
+    pub fn new(channels: &[Float]) -> Self {
+        Self { r: channels[0], g: channels[1], b: channels[2], a: channels[3] }
+    }
+
+    pub fn to_linear(self) -> Self {
+        Self { r: srgb_to_linear(self.r), g: srgb_to_linear(self.g), b: srgb_to_linear(self.b), a: self.a }
+    }
+}
+
+/// Rounds two numbers in 0..=[`FULL`] into one word.
+#[inline(always)]
+fn pair<W: Word>(low: Float<W>, high: Float<W>) -> Uint<W> {
+    // After this sum the last bits of the mantissa are the rounded number.
+    const ROUND: f32 = 12_582_912.0;
+    ((low + ROUND).to_bits() & 0xffff) | ((high + ROUND).to_bits() << 16)
+}
+
+#[inline(always)]
+fn level<W: Word>(channel: Float<W>) -> Float<W> {
+    channel.clamp(0.0, 1.0) * FULL
+}
+
+#[inline(always)]
+fn share<W: Word>(level: Uint<W>) -> Float<W> {
+    level.to_float() * (1.0 / FULL)
+}
+
+units! {
+    pub(crate) static UNITS;
+
+    pub(super) fn srgb_to_linear(x: Float) -> (Float) {
+        x.le(0.04045).select(x * (1.0 / 12.92), math::pow((x + 0.055) * (1.0 / 1.055), x.constant(2.4)))
+    }
+
+    pub(super) fn pack(color: Rgba) -> (Uint, Uint) {
+        (pair(level(color.r), level(color.g)), pair(level(color.b), level(color.a)))
+    }
+
+    /// `from + change * t`, where both ends are in 0..=[`FULL`] and `t` is in 0..=1.
+    pub(super) fn pack_ramp(t: Float; from: Rgba, change: Rgba) -> (Uint, Uint) {
+        (pair(change.r * t + from.r, change.g * t + from.g), pair(change.b * t + from.b, change.a * t + from.a))
+    }
+
+    pub(super) fn unpack(low: Uint, high: Uint) -> (Rgba) {
+        Rgba { r: share(low & 0xffff), g: share(low >> 16), b: share(high & 0xffff), a: share(high >> 16) }
+    }
+}

@@ -1,0 +1,47 @@
+//! A new particle's position and velocity.
+
+use glimt_kernel::{Float, Vec3, math};
+
+use super::frame::Frame;
+use super::particle::Particle;
+use super::scope::Scope;
+use crate::effect::{Aim, Launch};
+use crate::zones::{PlacedZone, direction_about_y};
+
+impl Particle<'_> {
+    /// Starts the particle from an emitter that moves at `carried`.
+    pub(super) fn launch(&mut self, scope: &Scope, launch: &Launch, carried: Vec3) {
+        let placement = scope.placement();
+        let zone = PlacedZone::new(scope, "zone", &launch.zone);
+        self.position = zone.sample(&|label| self.random(scope, label), launch.surface, self.radius());
+
+        let within = |low: Float, high| {
+            direction_about_y(low.lerp(high, self.random(scope, "tilt")), self.random(scope, "turn"))
+        };
+        let anywhere = || within((-1.0).into(), 1.0.into());
+        let direction = match &launch.aim {
+            Aim::Static => [0.0; 3].into(),
+            Aim::Random => anywhere(),
+            &Aim::Straight { direction } => placement.direction(scope.direction("direction", direction)),
+            &Aim::Spheric { direction, angles } => {
+                let cosines: Vec<_> = scope
+                    .numbers("angles", &angles)
+                    .into_iter()
+                    .map(|angle| math::sin_cos_turns(angle / 360.0).1)
+                    .collect();
+                let cone = placement.then(&Frame::with_y_axis(scope.direction("direction", direction)));
+                cone.direction(within(cosines[0], cosines[1]))
+            }
+            Aim::Normal { normal_zone, inverted } => {
+                let other = normal_zone.map(|zone| PlacedZone::new(scope, "normal_zone", &zone));
+                let normal = other.as_ref().unwrap_or(&zone).normal(self.position).normalize_or(anywhere());
+                if *inverted { -normal } else { normal }
+            }
+        };
+        let mut speed = scope.range("speed", launch.speed, self.random(scope, "speed")) * placement.scale();
+        if launch.divide_by_mass {
+            speed = speed * self.inverse_mass();
+        }
+        self.velocity = direction * speed + carried * scope.number("inherit_velocity", launch.inherit_velocity);
+    }
+}

@@ -1,0 +1,49 @@
+//! The words that programs and the runtime exchange.
+
+/// The first uniforms of every instance. Tunable fields follow.
+pub(crate) mod uniform {
+    /// Position, rotation as a quaternion, and scale, at the end of the step.
+    pub const POSE: usize = 0;
+    /// The same at its start.
+    pub const PREVIOUS_POSE: usize = 8;
+    /// The world's origin, seen from the instance's.
+    pub const WORLD_ORIGIN: usize = 16;
+    pub const SEED: usize = 19;
+    pub const RESERVED: usize = 20;
+}
+
+/// A request for births, as a row of words. A birth program has the same fields as input columns.
+pub(crate) mod request {
+    /// In a row, the parent's lane. As a column, the birth's number within its request.
+    pub const INDEX: usize = 0;
+    pub const COUNT: usize = 1;
+    /// The low and high word of the first birth's id.
+    pub const ID: usize = 2;
+    /// Seconds from the first birth to the end of the step.
+    pub const REST: usize = 4;
+    /// Seconds between births.
+    pub const SPACING: usize = 5;
+    /// Where the emitter is at the first birth.
+    pub const ORIGIN: usize = 6;
+    pub const VELOCITY: usize = 9;
+    /// The emitter's x and y axes, which only a turned emitter has.
+    pub const AXES: usize = 12;
+    pub const LONGEST: usize = 18;
+}
+
+/// The columns that every group starts with. Those that a step writes come first.
+pub(crate) mod column {
+    pub const POSITION: usize = 0;
+    pub const VELOCITY: usize = 3;
+    pub const AGE: usize = 6;
+    pub const LIFETIME: usize = 7;
+    pub const NAMES: [&str; 8] = ["x", "y", "z", "vx", "vy", "vz", "age", "lifetime"];
+
+    /// Red and green, then blue and opacity, at 16 bits each in the group's colour space.
+    pub const COLOR: [&str; 2] = ["red_green", "blue_alpha"];
+    /// Only groups that other particles spawn into have the high word.
+    pub const ID: [&str; 2] = ["id", "id_high"];
+}
+
+/// The list of lanes that died. The lists of a group's requests follow.
+pub(crate) const DEATHS: usize = 0;

@@ -1,0 +1,40 @@
+//! The interface of modules.
+
+use super::contact::{Contact, Surface};
+use super::particle::Particle;
+use super::scope::Scope;
+
+/// A behaviour, written once over traced values for every back end.
+///
+/// The hooks run while an effect is compiled, not while it steps. Each describes what happens to one
+/// particle, and may be called several times. Read fields through the [`Scope`], so that hosts can
+/// change them while the effect runs.
+#[expect(unused_variables, reason = "the hooks do nothing by default")]
+pub trait Module: 'static {
+    /// The `type` that names it in a file.
+    fn kind() -> &'static str
+    where
+        Self: Sized;
+
+    /// Runs once on a new particle, after it has its position and velocity.
+    fn birth(&self, scope: &Scope, particle: &mut Particle) {}
+
+    /// Says what moves the particle in a step, through [`Particle::accelerate`], [`Particle::drag`] and
+    /// [`Particle::displace`].
+    fn force(&self, scope: &Scope, particle: &mut Particle) {}
+
+    /// A surface that particles bounce off. All of a group's are solved together.
+    fn surface(&self, scope: &Scope) -> Option<Surface> {
+        None
+    }
+
+    /// Reacts to the step's first contact with the module's own surface.
+    fn contact(&self, scope: &Scope, particle: &mut Particle, contact: &Contact) {}
+
+    /// Runs after the particle has moved and bounced.
+    fn after(&self, scope: &Scope, particle: &mut Particle) {}
+
+    /// Takes back the last [`Particle::dt`] seconds of whatever the module changes other than through
+    /// velocity, so that drawing between steps is smooth. Nothing that it does is stored.
+    fn rewind(&self, scope: &Scope, particle: &mut Particle) {}
+}

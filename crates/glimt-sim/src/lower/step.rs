@@ -1,0 +1,115 @@
+//! One step of one particle.
+
+use glimt_kernel::{Float, Mask, Vec3, append};
+
+use super::layout::DEATHS;
+use super::module::Module;
+use super::motion::Forces;
+use super::particle::Particle;
+use super::scope::{Scope, Site};
+use super::spawn::Event;
+use super::track::Tracks;
+use crate::effect::Integrator;
+
+/// A group's active modules.
+pub(super) type Modules = [(Site, Box<dyn Module>)];
+
+impl<'a> Particle<'a> {
+    /// Calls a hook of each module in turn.
+    pub(super) fn for_each(&mut self, modules: &Modules, hook: impl Fn(&dyn Module, &Scope, &mut Self)) {
+        for (site, module) in modules {
+            hook(module.as_ref(), &self.scope.at(site.clone()), self);
+        }
+    }
+
+    /// Takes the particle `dt` seconds on, and tells whether it has died.
+    pub(super) fn step(&mut self, modules: &Modules, dt: Float) -> Mask {
+        (self.dt, self.start, self.previous_age) = (dt, self.position, self.age);
+        let effect = self.scope.effect;
+        let group = &effect.groups[self.group];
+        let expired = match effect.integrator {
+            Integrator::Exact => self.step_exactly(modules),
+            Integrator::Euler => self.step_in_turn(modules),
+        };
+        let dead = expired | self.killed();
+        self.act(&self.scope.clone(), ("on_death", &group.on_death), dead, false, &Self::death);
+        dead
+    }
+
+    fn step_exactly(&mut self, modules: &Modules) -> Mask {
+        let group = &self.scope.effect.groups[self.group];
+        // Forces are sampled halfway, which makes this the leapfrog, and keeps orbits from drifting.
+        if !group.still {
+            self.position = self.velocity * (self.dt * 0.5) + self.start;
+        }
+        self.forces = Some(Forces::none());
+        self.settle_life();
+        self.for_each(modules, |module, scope, particle| module.force(scope, particle));
+        let forces = self.forces.take().unwrap_or_else(Forces::none);
+        let expired = self.move_exactly(forces, group.still);
+        self.hold_life_if_immortal();
+        self.meet_surfaces(modules, forces.acceleration);
+        self.for_each(modules, |module, scope, particle| module.after(scope, particle));
+        self.interpolate_parameters(Tracks::Changing);
+        self.interpolate_color(Tracks::Changing);
+        expired
+    }
+
+    fn step_in_turn(&mut self, modules: &Modules) -> Mask {
+        self.coast(self.scope.effect.groups[self.group].still);
+        self.hold_life_if_immortal();
+        self.interpolate_color(Tracks::Changing);
+        self.interpolate_parameters(Tracks::Changing);
+        let mut bounced = false;
+        for (site, module) in modules {
+            let scope = self.scope.at(site.clone());
+            module.force(&scope, self);
+            if !bounced && module.surface(&scope).is_some() {
+                self.meet_surfaces(modules, [0.0; 3].into());
+                bounced = true;
+            }
+            module.after(&scope, self);
+        }
+        self.expired()
+    }
+
+    /// Makes `life` agree with the age.
+    pub(super) fn settle_life(&mut self) {
+        self.life = super::motion::life(self.age, self.lifetime);
+        self.hold_life_if_immortal();
+    }
+
+    fn hold_life_if_immortal(&mut self) {
+        if self.scope.effect.groups[self.group].immortal {
+            self.life = 0.0.into();
+        }
+    }
+
+    fn meet_surfaces(&mut self, modules: &Modules, acceleration: Vec3) {
+        let with_surface = modules.iter().filter_map(|(site, module)| {
+            let scope = self.scope.at(site.clone());
+            Some((module.surface(&scope)?, (module, scope)))
+        });
+        let (surfaces, owners): (Vec<_>, Vec<_>) = with_surface.unzip();
+        for (contact, (module, scope)) in self.bounce(&surfaces, acceleration).iter().zip(owners) {
+            module.contact(&scope, self, contact);
+        }
+    }
+
+    /// Where and when it died, given that it has.
+    fn death(&self) -> Event {
+        if !self.births_are_spread() {
+            return self.event_now();
+        }
+        let rest = (self.age - self.lifetime).clamp(0.0, self.dt);
+        let moved = if self.scope.effect.groups[self.group].still { 0.0.into() } else { rest };
+        let of_age = Event { position: self.position - self.velocity * moved, rest, ..self.event_now() };
+        self.kills.iter().rev().fold(of_age, |later, &(mask, event)| mask.select_all(event, later))
+    }
+
+    /// Ends a program: stores the particle, and lists it if it is `dead`.
+    pub(super) fn finish(&self, dead: Mask) {
+        append(DEATHS, dead, Vec::new);
+        self.store();
+    }
+}

@@ -1,0 +1,106 @@
+use glimt_doc::Fault;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::effect::{Align, Burst, Emitter, Parameter};
+use crate::extend::{Births, Event, Float, Frame, Module, Particle, Scope, Uint};
+
+/// Gives each particle an emitter of its own, which emits into another group.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct EmitterAttacher {
+    /// The name of the group that it emits into.
+    pub group: String,
+    /// The emitter, placed relative to the particle. Each copy has its own tank.
+    pub emitter: Emitter,
+    /// Turns the emitter.
+    #[serde(default)]
+    pub align: Align,
+    /// With `velocity` alignment, also rolls it by the particle's angle.
+    #[serde(default)]
+    pub roll: bool,
+}
+
+/// Some of the births that are due in a step.
+struct Due {
+    count: Float,
+    /// Seconds into the step of the first.
+    delay: Float,
+    spacing: Float,
+}
+
+impl EmitterAttacher {
+    fn flow_due(&self, scope: &Scope, particle: &mut Particle) -> Due {
+        let flow = scope.child("emitter").number("flow", self.emitter.flow);
+        // In births, not seconds, so that a change of flow takes effect at once.
+        let wait = particle.attribute(scope, "wait");
+        let overdue = wait - flow * particle.dt();
+        particle.set_attribute(scope, "wait", overdue - overdue.floor());
+        let spacing = 1.0 / flow.max(1e-9);
+        Due { count: -overdue.floor(), delay: wait * spacing, spacing }
+    }
+
+    fn burst_due(scope: &Scope, burst: &Burst, particle: &Particle, round: Uint) -> Due {
+        let interval = burst.interval.unwrap_or(1e9) as f32;
+        let most = burst.interval.map_or(1.0, |_| burst.times.map_or(f32::MAX, |times| times as f32));
+        let before = |age: Float| (-((burst.time as f32 - age) / interval).floor()).clamp(0.0, most);
+        let earlier = before(particle.previous_age());
+        let each = scope.count("count", burst.count, particle.random_in_round(scope, "count", round));
+        let delay = earlier * interval + burst.time as f32 - particle.previous_age();
+        Due { count: (before(particle.age()) - earlier) * each, delay, spacing: 0.0.into() }
+    }
+
+    fn emit(&self, scope: &Scope, label: &str, particle: &mut Particle, due: Due, round: Uint) {
+        let mut count = due.count;
+        if self.emitter.tank.is_some() {
+            let tank = particle.attribute(scope, "tank");
+            count = count.min(tank);
+            particle.set_attribute(scope, "tank", tank - count);
+        }
+        let particle = &*particle;
+        particle.spawn((scope, label), (&self.group, &self.emitter.launch), (count.gt(0.0), round), || {
+            let velocity = (particle.position - particle.start()) * (1.0 / particle.dt().max(1e-9));
+            let rest = if particle.births_are_spread() { (particle.dt() - due.delay).max(0.0) } else { 0.0.into() };
+            let roll = if self.roll { particle.parameter(Parameter::Angle) } else { 0.0.into() };
+            Births {
+                count,
+                first: Event { position: particle.position - velocity * rest, rest, ..particle.event_now() },
+                spacing: due.spacing,
+                velocity,
+                turned: (self.align == Align::Velocity).then(|| Frame::following(particle.velocity, roll)),
+            }
+        });
+    }
+}
+
+impl Module for EmitterAttacher {
+    fn kind() -> &'static str {
+        "emitter_attacher"
+    }
+
+    fn birth(&self, scope: &Scope, particle: &mut Particle) {
+        if self.emitter.random_start {
+            particle.set_attribute(scope, "wait", particle.random(scope, "wait"));
+        }
+        if let Some(tank) = self.emitter.tank {
+            let tank = scope.child("emitter").count("tank", tank, particle.random(scope, "tank"));
+            particle.set_attribute(scope, "tank", tank);
+        }
+    }
+
+    fn after(&self, scope: &Scope, particle: &mut Particle) {
+        if !self.emitter.also_feeds.is_empty() {
+            scope.reject("emitter/also_feeds", Fault::Unsupported, "an attached emitter feeds one group");
+        }
+        if !self.emitter.active {
+            return;
+        }
+        let round = particle.count_up(scope, "steps", true.into());
+        for (index, burst) in self.emitter.bursts.iter().enumerate() {
+            let label = format!("emitter/bursts/{index}");
+            let due = Self::burst_due(&scope.child(&label), burst, particle, round);
+            self.emit(scope, &label, particle, due, round);
+        }
+        let due = self.flow_due(scope, particle);
+        self.emit(scope, "flow", particle, due, round);
+    }
+}

@@ -1,0 +1,79 @@
+//! The modules that effects can name.
+
+use std::sync::{Arc, OnceLock};
+
+use glimt_doc::schema;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::effect::{Effect, Modifier};
+use crate::extend::Module;
+
+#[derive(Clone, Debug)]
+struct Entry {
+    kind: &'static str,
+    describe: fn(&mut SchemaGenerator) -> Schema,
+    /// The module, and its entry with every default filled in.
+    read: fn(&Modifier) -> Option<(Box<dyn Module>, Modifier)>,
+}
+
+/// The kinds of module that effects can name. The default has the built-in ones.
+#[derive(Clone, Debug)]
+pub struct Registry {
+    entries: Vec<Entry>,
+    schema: Arc<OnceLock<Value>>,
+}
+
+impl Default for Registry {
+    fn default() -> Self {
+        let mut registry = Self { entries: Vec::new(), schema: Arc::default() };
+        crate::modules::register_all(&mut registry);
+        registry
+    }
+}
+
+impl Registry {
+    /// Adds a kind of module, or replaces the one of the same name.
+    pub fn register<M: Module + Serialize + DeserializeOwned + JsonSchema>(&mut self) -> &mut Self {
+        self.entries.retain(|entry| entry.kind != M::kind());
+        self.entries.push(Entry {
+            kind: M::kind(),
+            describe: M::json_schema,
+            read: |modifier| {
+                let fields = Modifier::from(modifier.module::<M>()?).fields;
+                Some((Box::new(modifier.module::<M>()?), Modifier { fields, ..modifier.clone() }))
+            },
+        });
+        self.schema = Arc::default();
+        self
+    }
+
+    /// The JSON Schema of effect files.
+    pub fn schema(&self) -> &Value {
+        self.schema.get_or_init(|| {
+            let mut generator = SchemaGenerator::default();
+            let describe = |entry: &Entry| {
+                let mut module = (entry.describe)(&mut generator).to_value();
+                let own = module["properties"].take();
+                module["type"] = "object".into();
+                module["properties"] = json!({ "type": { "type": "string", "const": entry.kind } });
+                own.as_object()
+                    .into_iter()
+                    .flatten()
+                    .for_each(|(name, field)| module["properties"][name] = field.clone());
+                module
+            };
+            let modules: Value = self.entries.iter().map(describe).collect();
+            let mut root = generator.into_root_schema_for::<Effect>().to_value();
+            root["$defs"]["Modifier"]["oneOf"] = modules;
+            schema::close(&mut root);
+            root
+        })
+    }
+
+    pub(crate) fn read(&self, modifier: &Modifier) -> Option<(Box<dyn Module>, Modifier)> {
+        (self.entries.iter().find(|entry| entry.kind == modifier.kind)?.read)(modifier)
+    }
+}

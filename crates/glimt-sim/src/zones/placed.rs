@@ -1,0 +1,213 @@
+//! A zone at its place among the particles.
+
+use glimt_doc::Fault;
+use glimt_kernel::{Bundle, Float, Mask, Traced, Vec3, when};
+
+use super::cuboid::Cuboid;
+use super::cylinder::Cylinder;
+use super::plane::{HalfSpace, Plane};
+use super::point::Point;
+use super::ring::Ring;
+use super::sphere::Sphere;
+use super::sweep::{Hit, Ray};
+use super::{Crossing, Draws, Geometry, Leg, SKIN, Sides, TOLERANCE};
+use crate::effect::{Normals, Shape, Zone, ZoneTest};
+use crate::extend::{Frame, Particle, Placement, Scope};
+
+/// A zone at its place among the particles.
+pub struct PlacedZone {
+    geometry: Box<dyn Geometry>,
+    placement: Placement,
+    plane: Option<Plane>,
+    normals: Normals,
+    emit_margin: f32,
+    /// At the walls, and at any caps.
+    test_margins: [f32; 2],
+}
+
+/// The shape's axis, if it has one, and its geometry at a scale.
+fn geometry(scope: &Scope, shape: Shape, scale: Float) -> (Option<Vec3>, Box<dyn Geometry>) {
+    let length = |field, value| scope.number(field, value) * scale;
+    match shape {
+        Shape::Point => (None, Box::new(Point)),
+        Shape::Sphere { radius } => (None, Box::new(Sphere { radius: length("radius", radius) })),
+        Shape::Plane { normal } => (Some(scope.direction("normal", normal)), Box::new(HalfSpace)),
+        Shape::Ring { normal, radius, inner_radius } => {
+            if inner_radius > radius {
+                scope.reject("inner_radius", Fault::OutOfRange, "the hole is larger than the ring");
+            }
+            let outer = length("radius", radius);
+            let ring = Ring { inner: length("inner_radius", inner_radius).min(outer), outer };
+            (Some(scope.direction("normal", normal)), Box::new(ring))
+        }
+        Shape::Box { size, face_weights } => {
+            (None, Box::new(Cuboid { half: scope.vector("size", size) * (scale * 0.5), face_weights }))
+        }
+        Shape::Cylinder { axis, radius, height, caps, .. } => {
+            let cylinder =
+                Cylinder { radius: length("radius", radius), half_height: length("height", height) * 0.5, caps };
+            (Some(scope.direction("axis", axis)), Box::new(cylinder))
+        }
+    }
+}
+
+impl PlacedZone {
+    /// Places the zone in the field `field` of `scope`.
+    pub fn new(scope: &Scope, field: &str, zone: &Zone) -> Self {
+        let scope = scope.at(scope.site.child(field).placed(zone.space, None));
+        let mut placement = scope.placement().then(&Frame::at(scope.vector("position", zone.position)));
+        if let Some(rotation) = zone.rotation {
+            placement = placement.then(&Frame::turned(scope.vector("rotation", rotation)));
+        }
+        let (axis, geometry) = geometry(&scope, zone.shape, placement.scale());
+        if let Some(axis) = axis {
+            placement = placement.then(&Frame::with_y_axis(axis));
+        }
+        let cap_margin = if let Shape::Cylinder { cap_margin, .. } = zone.shape { cap_margin } else { None };
+        let test_margins = [zone.test_margin, cap_margin.unwrap_or(zone.test_margin)];
+        let mut placed = Self {
+            geometry,
+            placement,
+            plane: None,
+            normals: zone.normals,
+            emit_margin: zone.emit_margin,
+            test_margins,
+        };
+        if let Shape::Plane { .. } = zone.shape {
+            placed.plane = Some(Plane::new(placement.frame(), placement.frame_before(), placed.size()));
+        }
+        placed
+    }
+
+    pub(crate) fn as_plane(&self) -> Option<&Plane> {
+        self.plane.as_ref()
+    }
+
+    fn centre(&self) -> Vec3 {
+        self.placement.point([0.0; 3].into())
+    }
+
+    /// How large its coordinates are, and so their rounding errors.
+    pub(crate) fn size(&self) -> Float {
+        self.centre().abs().sum() + self.geometry.extent() + 1.0
+    }
+
+    /// How fast it is carried along by its instance.
+    pub fn velocity(&self) -> Vec3 {
+        self.placement.root.velocity
+    }
+
+    fn local(&self, point: Vec3) -> Vec3 {
+        self.placement.frame().unscaled_local(point)
+    }
+
+    /// A uniform draw from its surface or volume, for a particle of this radius.
+    pub fn sample(&self, draws: Draws, surface: bool, radius: Float) -> Vec3 {
+        self.placement.direction(self.geometry.sample(draws, surface, radius * self.emit_margin)) + self.centre()
+    }
+
+    /// Whether the particle passes the test `inside` or `outside`. The other tests are about its path, and
+    /// give nothing here.
+    pub fn holds(&self, test: ZoneTest, particle: &Particle) -> Option<Mask> {
+        let contains = |radius: Float| {
+            let [growth, cap_growth] = self.test_margins.map(|margin| radius * margin);
+            self.geometry.contains(self.local(particle.position), growth, cap_growth)
+        };
+        match test {
+            ZoneTest::Inside => Some(contains(particle.radius())),
+            ZoneTest::Outside => Some(!contains(-particle.radius())),
+            ZoneTest::Cross | ZoneTest::Enter | ZoneTest::Leave => None,
+        }
+    }
+
+    /// The normal at a point, at any length. It is zero where the zone has none.
+    pub fn normal(&self, point: Vec3) -> Vec3 {
+        let (outward, behind) = self.geometry.normal(self.local(point), self.size() * SKIN);
+        let outward = self.placement.direction(outward);
+        match self.normals {
+            Normals::Outward => outward,
+            Normals::Inward => -outward,
+            Normals::Facing => behind.select(-outward, outward),
+        }
+    }
+
+    /// The unit normal at a point, on the same side as `side`.
+    pub fn normal_towards(&self, point: Vec3, side: Vec3) -> Vec3 {
+        let normal = self.normal(point).normalize_or(side);
+        normal * normal.dot(side).sign()
+    }
+
+    /// The leg as the zone sees it, and its signed distance at the start.
+    fn ray(&self, leg: Leg) -> Option<(Ray, Float)> {
+        let frame = if leg.opens_step { self.placement.frame_before() } else { self.placement.frame() };
+        let start = frame.unscaled_local(leg.from);
+        let distance = self.geometry.distance(start)?;
+        let travel = self.local(leg.to) - start;
+        let noise = (travel.length() + self.size()) * (2.0 * TOLERANCE);
+        Some((Ray { start, travel, radius: leg.radius.max(noise), noise }, distance))
+    }
+
+    fn starts_inside(&self, distance: Float, sides: Sides) -> Mask {
+        distance.lt(sides.threshold(self.size() * TOLERANCE))
+    }
+
+    /// A quick test that is set wherever [`Self::cross`] could find a crossing.
+    pub fn may_cross(&self, leg: Leg, sides: Sides) -> Mask {
+        match (&self.plane, self.ray(leg)) {
+            (Some(plane), _) => plane.is_crossed(leg, sides),
+            (_, Some((ray, distance))) => {
+                let reach = ray.travel.length() + ray.radius + ray.noise;
+                distance.abs().le(reach) & sides.admits(self.starts_inside(distance, sides))
+            }
+            _ => false.into(),
+        }
+    }
+
+    /// Where a particle first touches the surface along a leg, however thin the zone or long the leg.
+    pub fn cross(&self, leg: Leg, sides: Sides) -> Crossing {
+        let Some((ray, distance)) = self.ray(leg) else {
+            return self.plane.map_or_else(Crossing::none, |plane| plane.cross(leg, sides));
+        };
+        let from_inside = self.starts_inside(distance, sides);
+        let hit = match sides {
+            Sides::Outside => self.geometry.hit_from_outside(&ray),
+            Sides::Inside => self.geometry.hit_from_inside(&ray),
+            Sides::Both => {
+                let outside = when(!from_inside, Hit::none(), || self.geometry.hit_from_outside(&ray));
+                when(from_inside, outside, || self.geometry.hit_from_inside(&ray))
+            }
+        };
+        let frame = self.placement.frame();
+        Crossing {
+            mask: hit.mask & sides.admits(from_inside),
+            share: hit.time,
+            position: frame.unscaled_point(hit.normal * (self.size() * SKIN) + ray.at(hit.time)),
+            normal: frame.direction(hit.normal),
+            depth: (hit.normal.dot(ray.travel) * (1.0 - hit.time)).min(0.0),
+            from_inside,
+        }
+    }
+
+    /// `then(crossing)` for the particles that cross along a leg, and `otherwise` for the rest. Those that
+    /// are nowhere near cost only the quick test.
+    pub fn on_crossing<B: Bundle<Traced>>(
+        &self,
+        leg: Leg,
+        sides: Sides,
+        otherwise: B,
+        then: impl FnOnce(Crossing) -> B,
+    ) -> B {
+        when(self.may_cross(leg, sides), otherwise, || {
+            let crossing = self.cross(leg, sides);
+            // The quick test of a plane is exact.
+            when(crossing.mask | self.plane.is_some().into(), otherwise, || then(crossing))
+        })
+    }
+
+    /// Brings a point back within curved walls where `mask` is set. A bounce is worked out on the tangent
+    /// plane, which lies outside them.
+    pub(crate) fn confine(&self, point: Vec3, radius: Float, mask: Mask) -> Vec3 {
+        let confined = self.geometry.confine(self.local(point), self.size() * (2.0 * SKIN) + radius);
+        confined.map_or(point, |local| mask.select(self.placement.frame().unscaled_point(local), point))
+    }
+}

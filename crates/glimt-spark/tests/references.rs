@@ -1,0 +1,164 @@
+//! Imported effects against what SPARK itself simulated. See `corpus/README.md`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use glimt_sim::effect::Effect;
+use glimt_sim::{ParticleState, Pose, World};
+use serde_json::Value;
+
+const RUNS: usize = 8;
+
+/// The columns of a reference's trajectory.
+type Row = [f64; 16];
+
+fn row(particle: ParticleState) -> Row {
+    let ParticleState { position: p, velocity: v, color, scale, mass, angle, frame, spin, age, .. } = particle;
+    let [r, g, b, a] = color.map(|channel| channel * 255.0);
+    [p.x as f32, p.y as f32, p.z as f32, v.x, v.y, v.z, r, g, b, a, scale, mass, angle, frame, spin, age].map(f64::from)
+}
+
+/// The rows of each group in each run, after each step.
+fn simulate(effect: &Effect, wanted: impl Fn(usize) -> bool) -> Vec<Vec<Vec<Vec<Row>>>> {
+    let mut world = World::default();
+    let id = world.add_effect(effect).unwrap();
+    let runs: Vec<_> = (0..RUNS).map(|_| world.spawn(id, Pose::IDENTITY).unwrap()).collect();
+    let mut frames = vec![Vec::new()];
+    for frame in 1..=300 {
+        world.step();
+        let of_group = |group| runs.iter().map(|&run| world.particles(run, group).map(row).collect()).collect();
+        frames.push((0..effect.groups.len()).filter(|_| wanted(frame)).map(of_group).collect());
+    }
+    frames
+}
+
+fn mean(values: impl Iterator<Item = f64> + Clone) -> f64 {
+    values.clone().sum::<f64>() / values.count() as f64
+}
+
+fn numbers(value: &Value) -> Vec<f64> {
+    value.as_array().map_or_else(|| vec![value.as_f64().unwrap()], |items| items.iter().flat_map(numbers).collect())
+}
+
+fn check_statistics(runs: &[Vec<Row>], expected: &Value, deterministic: bool, mut fail: impl FnMut(String)) {
+    let mut compare = |name: &str, floor: f64, found: &dyn Fn(&[Row], usize) -> f64| {
+        let (means, deviations) = (numbers(&expected[name]["mean"]), numbers(&expected[name]["sd"]));
+        for (part, (&wanted, deviation)) in means.iter().zip(deviations).enumerate() {
+            let found =
+                mean(runs.iter().filter(|rows| name == "count" || !rows.is_empty()).map(|rows| found(rows, part)));
+            let allowed = 5.0 * deviation * (1.0 / RUNS as f64 + 1.0 / 32.0).sqrt() + 0.001 * wanted.abs() + floor;
+            if found.is_nan() || (found - wanted).abs() > allowed {
+                fail(format!("{name}[{part}] is {found}, not {wanted} +- {allowed}"));
+            }
+        }
+    };
+    compare("count", if deterministic { 0.0 } else { 1.0 }, &|rows, _| rows.len() as f64);
+    if expected["runs_nonempty"] != 32 {
+        return;
+    }
+    let average = |rows: &[Row], column: usize| mean(rows.iter().map(|row| row[column]));
+    for (name, first) in [("position", 0), ("velocity", 3)] {
+        compare(&format!("{name}_mean"), 0.002, &|rows, axis| average(rows, first + axis));
+        compare(&format!("{name}_std"), 0.002, &|rows, axis| {
+            let centre = average(rows, first + axis);
+            mean(rows.iter().map(|row| (row[first + axis] - centre).powi(2))).sqrt()
+        });
+    }
+    compare("color_mean", 2.0, &|rows, channel| average(rows, 6 + channel));
+    for (name, column) in ["scale", "mass", "angle", "texture_index", "rotation_speed", "age"].into_iter().zip(10..) {
+        compare(&format!("{name}_mean"), 0.002, &|rows, _| average(rows, column));
+    }
+}
+
+fn check_trajectory(mut rows: Vec<Row>, expected: &Value, skipped: Option<usize>, mut fail: impl FnMut(String)) {
+    for wanted in expected.as_array().unwrap().iter().map(numbers) {
+        let close = |row: &Row| {
+            let allowed =
+                |column: usize| if (6..10).contains(&column) { 2.0 } else { 0.002 + 0.001 * wanted[column].abs() };
+            (0..16).all(|column| skipped == Some(column) || (row[column] - wanted[column]).abs() <= allowed(column))
+        };
+        match rows.iter().position(close) {
+            Some(index) => drop(rows.swap_remove(index)),
+            None => return fail(format!("no particle is at {wanted:?}; there are {rows:?}")),
+        }
+    }
+    if !rows.is_empty() {
+        fail(format!("{} particles too many", rows.len()));
+    }
+}
+
+fn check(file: &Path, reference: &Path) -> Vec<String> {
+    let import = glimt_spark::import(&fs::read_to_string(file).unwrap()).unwrap();
+    let reference: Value = serde_json::from_slice(&fs::read(reference).unwrap()).unwrap();
+    let frames = simulate(&import.effect, |frame| frame <= 3 || frame % 10 == 0);
+    let mut failures = Vec::new();
+    let unexpected = import.warnings.iter().filter(|warning| !warning.message.starts_with("Collider"));
+    failures.extend(unexpected.map(|warning| format!("{}: {warning}", file.display())));
+
+    let frame_of = |entry: &Value| entry["frame"].as_u64().unwrap() as usize;
+    // The one group with a collider.
+    let groups = || (0..import.effect.groups.len()).filter(|&group| reference["groups"][group] != "unequal_masses");
+    for entry in reference.get("corrected_frames").unwrap_or(&reference["frames"]).as_array().unwrap() {
+        for group in groups() {
+            let fail =
+                |what| failures.push(format!("{} frame {} group {group}: {what}", file.display(), entry["frame"]));
+            check_statistics(
+                &frames[frame_of(entry)][group],
+                &entry["groups"][group],
+                reference["deterministic"] == true,
+                fail,
+            );
+        }
+    }
+    for entry in reference["trajectory"].as_array().into_iter().flatten() {
+        // At birth SPARK's graph of speed reads the slot's previous occupant.
+        let skipped = (reference["effect"] == "exact_graphs" && frame_of(entry) == 1).then_some(13);
+        for group in groups() {
+            let fail =
+                |what| failures.push(format!("{} frame {} group {group}: {what}", file.display(), entry["frame"]));
+            check_trajectory(frames[frame_of(entry)][group][0].clone(), &entry["particles"][group], skipped, fail);
+        }
+    }
+    failures
+}
+
+/// Checks every effect in `folder` against the reference of its name in `references`.
+fn check_all(folder: &Path, references: &Path, expected_files: usize) {
+    let is_effect = |path: &PathBuf| {
+        path.extension().is_some_and(|end| end == "xml" || end == "spark") && !path.ends_with("Bubbles.xml")
+    };
+    let files: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(is_effect).collect();
+    assert_eq!(files.len(), expected_files);
+    let reference = |file: &Path| references.join(file.with_extension("json").file_name().unwrap());
+    let failures: Vec<_> = files.iter().flat_map(|file| check(file, &reference(file))).collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+fn corpus() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/corpus")
+}
+
+#[test]
+fn late_layout() {
+    check_all(&corpus(), &corpus(), 20);
+}
+
+#[test]
+fn early_layout() {
+    check_all(&corpus().join("v0-early"), &corpus(), 20);
+}
+
+#[test]
+fn fork() {
+    check_all(&corpus().join("v0-fork"), &corpus(), 4);
+}
+
+/// Other people's effects cannot be shipped, so `./dev test` runs this where `GLIMT_SPARK_WILD` names them.
+#[test]
+#[ignore = "needs GLIMT_SPARK_WILD, a folder of published SPARK effects"]
+fn published_effects() {
+    let wild = PathBuf::from(std::env::var_os("GLIMT_SPARK_WILD").expect("GLIMT_SPARK_WILD is set"));
+    for (folder, files) in [("uspark", 3), ("fonline", 2)] {
+        check_all(&wild.join(folder), &wild.join(folder), files);
+    }
+}

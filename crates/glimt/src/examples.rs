@@ -1,0 +1,9 @@
+//! The example effects, as the text of their files.
+
+macro_rules! examples {
+    ($($name:literal),+) => {
+        /// The name and text of each. The first is the one to start from.
+        pub const ALL: &[(&str, &str)] = &[$(($name, include_str!(concat!("../../../examples/", $name, ".jsonc")))),+];
+    };
+}
+examples!("sparks", "fire", "fireworks", "fountain", "rain");

@@ -1,0 +1,46 @@
+//! A real-time particle engine.
+//!
+//! An effect comes from a file, with [`load`], or from code:
+//!
+//! ```
+//! use glimt::effect::{Aim, Effect, Emitter, Group, Launch};
+//! use glimt::modules::Gravity;
+//! use glimt::{Pose, World};
+//!
+//! let sparks = Effect::new([Group {
+//!     lifetime: [1.0, 2.0].into(),
+//!     emitters: vec![Emitter::flowing(500.0, Launch::new(Aim::Random, 3.0))],
+//!     modifiers: vec![Gravity::default().into()],
+//!     ..Group::default()
+//! }]);
+//!
+//! let mut world = World::default();
+//! let effect = world.add_effect(&sparks)?;
+//! let instance = world.spawn(effect, Pose::at([0.0, 2.0, 0.0]))?;
+//! world.advance(0.5);
+//! assert_eq!(world.particles(instance, 0).count(), 250);
+//! # Ok::<(), glimt::Error>(())
+//! ```
+//!
+//! The feature `render` adds drawing with wgpu, and `rayon` the default threads. Both are on by default.
+
+pub mod examples;
+mod file;
+
+pub use file::{Loaded, load, parse};
+pub use glam;
+pub use glimt_doc::{Error, Fault, Place};
+pub use glimt_kernel::{Isa, UnknownIsa};
+#[cfg(feature = "render")]
+pub use glimt_render as render;
+#[cfg(feature = "rayon")]
+pub use glimt_sim::RayonThreads;
+pub use glimt_sim::{
+    Chunk, DrawData, EffectId, EmitterId, GroupStats, InstanceId, ParticleState, Pose, Registry, Settings,
+    SingleThread, Sprite, Sprites, Threads, Tunable, World, effect, extend, modules,
+};
+
+/// Runs the code in the manual as tests.
+#[cfg(all(doctest, feature = "render"))]
+#[doc = include_str!("../../../docs/rust.md")]
+struct Manual;
