@@ -1,8 +1,8 @@
 //! Effects and their simulation.
 //!
 //! An [`Effect`](effect::Effect) is plain data. A [`World`] lowers it to kernel programs and steps any
-//! number of instances of it. [`extend`] has what it takes to write a module, and the built-in
-//! [`modules`] use nothing else.
+//! number of instances of it. [`extend`] has what it takes to write a module, as the built-in
+//! [`modules`] show.
 
 pub mod effect;
 mod lower;
@@ -36,8 +36,8 @@ pub mod extend {
 
 /// Every kernel operation that this crate defines.
 pub fn ops() -> impl Iterator<Item = &'static glimt_kernel::Op> {
-    use lower::{color, contact, frame, motion, track};
-    let lowering = [color::UNITS, contact::UNITS, frame::UNITS, motion::UNITS, track::UNITS];
+    use lower::{color, floor, frame, motion, rebound, track};
+    let lowering = [color::UNITS, floor::UNITS, frame::UNITS, motion::UNITS, rebound::UNITS, track::UNITS];
     lowering.into_iter().chain(zones::UNITS).chain(modules::UNITS).flatten().copied()
 }
 

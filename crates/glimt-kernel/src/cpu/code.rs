@@ -2,6 +2,9 @@
 
 use super::simd::Loop;
 
+/// The whole program runs over this many particles at a time, so that its registers stay in the first cache.
+pub(super) const STRIP: usize = 512;
+
 /// An index into the table of column addresses: state columns, then inputs, then registers.
 pub(super) type Slot = u32;
 

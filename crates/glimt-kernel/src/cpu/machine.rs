@@ -1,7 +1,8 @@
 //! Runs programs, one block of particles at a time.
 
-use super::code::{Code, Exports, Instruction, Masked, Slot};
-use super::masked::{self, INDEX_SLACK, MAX_BLOCK, Scanner};
+use super::code::{Code, STRIP};
+use super::execute::Run;
+use super::masked::{INDEX_SLACK, Scanner};
 use super::simd::Frame;
 use crate::{Program, Words};
 
@@ -13,7 +14,7 @@ pub struct Block<'a> {
     pub state: &'a mut [u32],
     /// What [`Column::Input`](crate::Column::Input) reads.
     pub inputs: &'a [u32],
-    /// How many particles, at most 2,048.
+    /// How many particles.
     pub len: usize,
 }
 
@@ -74,11 +75,11 @@ impl Machine {
                 list.resize(len, filler);
             }
         }
-        self.registers.ensure(code.registers * program.stride);
+        self.registers.ensure(code.registers * program.register_stride());
         let slots = code.state_columns + code.input_columns + code.registers;
         ensure(&mut self.slots, slots, Address(std::ptr::null_mut()));
         ensure(&mut self.scalars, code.constants.len() + program.hoisted_len(), 0);
-        ensure(&mut self.indices, code.depth * (program.stride + INDEX_SLACK), 0);
+        ensure(&mut self.indices, code.depth * (program.register_stride() + INDEX_SLACK), 0);
     }
 
     /// Computes what the program hoisted out of its particle loop, for each of `instances`.
@@ -102,7 +103,7 @@ impl Machine {
                 column.iter_mut().zip(instances).for_each(|(word, &instance)| *word = uniform(instance, slot));
             }
             let block = Block { state, inputs, len: instances.len() };
-            self.execute(program, &program.hoist, Uniforms::Shared(&[]), block, &mut []);
+            self.bind(program, &program.hoist).execute(&[], &[], block, &mut []);
             for (index, column) in state.chunks_exact(stride).enumerate() {
                 column.iter().zip(instances).for_each(|(&word, &instance)| put(instance, index, word));
             }
@@ -116,159 +117,80 @@ impl Machine {
     /// If the block, the uniforms or the lists are too short for the program.
     pub fn run(&mut self, program: &Program, uniforms: Uniforms, block: Block, lists: &mut [Vec<u32>]) {
         match uniforms {
-            Uniforms::Shared(words) => {
-                let words = Uniforms::Shared(&words[..program.hoisted_len()]);
-                self.execute(program, &program.shared, words, block, lists);
+            Uniforms::Shared(words) => self.session(program).run(words, block, lists),
+            Uniforms::Mixed { table, rows } => {
+                let last_row = rows[..block.len].iter().copied().max().unwrap_or(0);
+                assert!(last_row as usize + program.hoisted_len() <= table.len(), "a row is outside the table");
+                self.bind(program, &program.mixed).execute(table, &rows[..program.stride], block, lists);
             }
-            Uniforms::Mixed { .. } => self.execute(program, &program.mixed, uniforms, block, lists),
         }
     }
 
-    fn execute(&mut self, program: &Program, code: &Code, uniforms: Uniforms, block: Block, lists: &mut [Vec<u32>]) {
-        let stride = program.stride;
-        assert!(block.len <= stride.min(MAX_BLOCK), "the block is longer than its columns");
+    /// Sets up once for running a program over many blocks that each belong to one instance.
+    pub fn session<'a>(&'a mut self, program: &'a Program) -> Session<'a> {
+        self.bind(program, &program.shared)
+    }
+
+    fn bind<'a>(&'a mut self, program: &'a Program, code: &'a Code) -> Session<'a> {
         self.reserve_code(code, program);
-        let (constants, hoisted) = self.scalars.split_at_mut(code.constants.len());
-        constants.copy_from_slice(&code.constants);
-        let (table, rows) = match uniforms {
-            Uniforms::Shared(words) => {
-                hoisted[..words.len()].copy_from_slice(words);
-                (&[][..], &[][..])
-            }
-            Uniforms::Mixed { table, rows } => (table, &rows[..stride]),
-        };
-
-        let state = &mut block.state[..code.state_columns * stride];
-        let inputs = &block.inputs[..code.input_columns * stride - rows.len()];
-        let registers = self.registers[..code.registers * stride].as_mut_ptr();
-        let slot_zero = registers.wrapping_sub((code.state_columns + code.input_columns) * stride);
-        let mut slots = self.slots.iter_mut();
-        // The compiler never makes an input the result of an instruction.
-        for (start, columns) in [
-            (state.as_mut_ptr(), code.state_columns),
-            (inputs.as_ptr().cast_mut(), code.input_columns - usize::from(!rows.is_empty())),
-            (rows.as_ptr().cast_mut(), usize::from(!rows.is_empty())),
-            (registers, code.registers),
-        ] {
-            for (column, slot) in (0..columns).zip(&mut slots) {
-                *slot = Address(start.wrapping_add(column * stride));
-            }
-        }
-
-        let frame = Frame { slots: self.slots.as_mut_ptr().cast(), scalars: self.scalars.as_ptr() };
-        let mut run = Run {
-            frame,
-            operands: &code.operands,
-            scanner: Scanner::new(program.isa),
-            stride,
-            slot_zero,
-            table,
-            lists,
-        };
-        // SAFETY: every slot now points at a column of `stride` words, which is a whole number of
-        // vectors. The scalars and indices have the room that the code needs, and the code was compiled
-        // for an instruction set that the processor has.
-        unsafe { run.instructions(&code.instructions, block.len, self.indices.as_mut_ptr()) };
+        self.scalars[..code.constants.len()].copy_from_slice(&code.constants);
+        let registers = self.registers[..code.registers * program.register_stride()].as_mut_ptr();
+        let slots = &mut self.slots[code.state_columns + code.input_columns..][..code.registers];
+        point_at(slots, registers, program.register_stride());
+        Session { machine: self, program, code, registers, scanner: Scanner::new(program.isa) }
     }
 }
 
-struct Run<'a> {
-    frame: Frame,
-    operands: &'a [u32],
+#[inline(always)]
+fn point_at(slots: &mut [Address], first: *const u32, stride: usize) {
+    for (column, slot) in slots.iter_mut().enumerate() {
+        *slot = Address(first.wrapping_add(column * stride).cast_mut());
+    }
+}
+
+/// A machine that is set up for one program.
+pub struct Session<'a> {
+    machine: &'a mut Machine,
+    program: &'a Program,
+    code: &'a Code,
+    registers: *mut u32,
     scanner: Scanner,
-    stride: usize,
-    /// Where slot 0 would be if it were a register.
-    slot_zero: *mut u32,
-    table: &'a [u32],
-    lists: &'a mut [Vec<u32>],
 }
 
-/// Every method relies on what [`Machine::execute`] has set up.
-impl Run<'_> {
-    #[inline(always)]
-    unsafe fn column(&self, slot: Slot) -> *mut u32 {
-        // SAFETY: the table has an entry for every slot of the code.
-        unsafe { *self.frame.slots.add(slot as usize) }
+impl Session<'_> {
+    /// [`Machine::run`] with [`Uniforms::Shared`].
+    #[inline]
+    pub fn run(&mut self, hoisted: &[u32], block: Block, lists: &mut [Vec<u32>]) {
+        let len = self.program.hoisted_len();
+        self.machine.scalars[self.code.constants.len()..][..len].copy_from_slice(&hoisted[..len]);
+        self.execute(&[], &[], block, lists);
     }
 
-    unsafe fn instructions(&mut self, instructions: &[Instruction], len: usize, indices: *mut u32) {
-        for instruction in instructions {
-            // SAFETY: see `execute`.
-            unsafe {
-                match *instruction {
-                    Instruction::Call { run, operands } => run(&self.frame, self.operands.as_ptr().add(operands), len),
-                    Instruction::Masked(ref region) => self.masked(region, len, indices),
-                    Instruction::Fetch { rows, index, to } => {
-                        let (rows, to, table) = (self.column(rows), self.column(to), &self.table[index as usize..]);
-                        for lane in 0..len {
-                            *to.add(lane) = table[*rows.add(lane) as usize];
-                        }
-                        // Stale bits in the rest of the vector could be subnormal, and so slow.
-                        for lane in len..len.next_multiple_of(self.scanner.lanes) {
-                            *to.add(lane) = *to;
-                        }
-                    }
-                }
-            }
-        }
-    }
+    /// `rows` is the last input column of mixed code, and otherwise empty.
+    #[inline]
+    fn execute(&mut self, table: &[u32], rows: &[u32], block: Block, lists: &mut [Vec<u32>]) {
+        let Self { ref mut machine, program, code, registers, scanner } = *self;
+        let (stride, register_stride) = (program.stride, program.register_stride());
+        assert!(block.len <= stride, "the block is longer than its columns");
+        let state = block.state[..code.state_columns * stride].as_mut_ptr();
+        // The compiler never makes an input the result of an instruction.
+        let inputs = block.inputs[..code.input_columns * stride - rows.len()].as_ptr();
+        let slot_zero = registers.wrapping_sub((code.state_columns + code.input_columns) * register_stride);
 
-    /// Packs the masked particles together if they are few, and otherwise runs over the whole block.
-    /// The results are the same.
-    unsafe fn masked(&mut self, region: &Masked, len: usize, indices: *mut u32) {
-        // SAFETY: see `execute`. Each depth has its own stretch of `indices`.
-        unsafe {
-            let mask = self.column(region.mask);
-            let deeper = indices.add(self.stride + INDEX_SLACK);
-            let limit = match region.exports {
-                Exports::Merge(_) => len * 2 / self.scanner.lanes,
-                Exports::Append { .. } => len,
-            };
-            let count = (self.scanner.scan)(mask, len, limit, indices);
-            if count == 0 {
-                return;
+        for first in (0..block.len).step_by(STRIP) {
+            let slots = machine.slots[..code.state_columns + code.input_columns].split_at_mut(code.state_columns);
+            point_at(slots.0, state.wrapping_add(first), stride);
+            point_at(slots.1, inputs.wrapping_add(first), stride);
+            if let Some(last) = slots.1.last_mut().filter(|_| !rows.is_empty()) {
+                *last = Address(rows[first..].as_ptr().cast_mut());
             }
-            if let (Exports::Merge(merges), true) = (&region.exports, count > limit) {
-                for &(outer, inner) in &region.imports {
-                    *self.frame.slots.add(inner as usize) = self.column(outer);
-                }
-                self.instructions(&region.body, len, deeper);
-                for &(_, inner) in &region.imports {
-                    *self.frame.slots.add(inner as usize) = self.slot_zero.wrapping_add(inner as usize * self.stride);
-                }
-                for &(inner, outer) in merges {
-                    (self.scanner.blend)(mask, self.column(inner), self.column(outer), len);
-                }
-                return;
-            }
-
-            // The padding repeats the last particle, so it computes and writes back the same values.
-            let packed = std::slice::from_raw_parts(indices, count.next_multiple_of(self.scanner.lanes));
-            for &(outer, inner) in &region.imports {
-                masked::gather(packed, self.column(outer), self.column(inner));
-            }
-            self.instructions(&region.body, packed.len(), deeper);
-            match &region.exports {
-                Exports::Merge(merges) => {
-                    for &(inner, outer) in merges {
-                        masked::scatter(&packed[..count.next_multiple_of(4)], self.column(inner), self.column(outer));
-                    }
-                }
-                Exports::Append { list, row } => self.append(*list, row, &packed[..count]),
-            }
-        }
-    }
-
-    unsafe fn append(&mut self, list: usize, row: &[Slot], indices: &[u32]) {
-        let (list, width) = (&mut self.lists[list], 1 + row.len());
-        let start = list.len();
-        list.resize(start + indices.len() * width, 0);
-        for ((words, &index), lane) in list[start..].chunks_exact_mut(width).zip(indices).zip(0..) {
-            words[0] = index;
-            for (word, &slot) in words[1..].iter_mut().zip(row) {
-                // SAFETY: see `execute`.
-                *word = unsafe { *(*self.frame.slots.add(slot as usize)).add(lane) };
-            }
+            let frame = Frame { slots: machine.slots.as_mut_ptr().cast(), scalars: machine.scalars.as_ptr() };
+            let mut run =
+                Run { frame, operands: &code.operands, scanner, register_stride, slot_zero, first, table, lists };
+            // SAFETY: every slot now points at room for the strip, rounded up to a line. The scalars and
+            // indices have the room that the code needs, every row lies in the table, and the code was
+            // compiled for an instruction set that the processor has.
+            unsafe { run.instructions(&code.instructions, STRIP.min(block.len - first), machine.indices.as_mut_ptr()) };
         }
     }
 }

@@ -2,9 +2,10 @@
 
 use fearless_simd::prelude::*;
 
+use super::code::{STRIP, Slot};
 use super::isa::{Token, for_each_tier};
 use super::simd::Lanes;
-use crate::{Isa, Word};
+use crate::{Isa, LINE, Word};
 
 /// Room that [`Scanner::scan`] needs after the last index.
 pub(super) const INDEX_SLACK: usize = 64;
@@ -13,24 +14,20 @@ pub(super) const INDEX_SLACK: usize = 64;
 #[derive(Clone, Copy)]
 pub(super) struct Scanner {
     /// Counts the set lanes among the first `len`. If there are at most `limit`, writes their indices,
-    /// and repeats the last to fill a vector.
+    /// and repeats the last to fill a line.
     pub scan: unsafe fn(mask: *const u32, len: usize, limit: usize, indices: *mut u32) -> usize,
     /// Copies `from` to `to` where the mask is set.
     pub blend: unsafe fn(mask: *const u32, from: *const u32, to: *mut u32, len: usize),
-    pub lanes: usize,
 }
 
 impl Scanner {
     pub fn new(isa: Isa) -> Self {
         fn of<S: Token>() -> Scanner {
-            Scanner { scan: scan::<S>, blend: blend::<S>, lanes: Lanes::<S>::LEN }
+            Scanner { scan: scan::<S>, blend: blend::<S> }
         }
         for_each_tier!(of)[isa.tier()]()
     }
 }
-
-/// The longest block, in lanes.
-pub(super) const MAX_BLOCK: usize = 2048;
 
 /// # Safety
 /// The processor has `S`, `mask` holds `len` words rounded up to a line, and `indices` holds
@@ -43,7 +40,7 @@ unsafe fn scan<S: Token>(mask: *const u32, len: usize, limit: usize, indices: *m
             #[inline(always)]
             move || {
                 let lanes = Lanes::<S>::LEN;
-                let mut words = [0u64; MAX_BLOCK / 64];
+                let mut words = [0u64; STRIP / 64];
                 let words = &mut words[..len.div_ceil(64)];
                 let mut count = 0;
                 for (word, start) in words.iter_mut().zip((0..).step_by(64)) {
@@ -64,7 +61,7 @@ unsafe fn scan<S: Token>(mask: *const u32, len: usize, limit: usize, indices: *m
                 if count > 0 && count <= limit {
                     write_indices(words, indices);
                     let last = *indices.add(count - 1);
-                    for extra in 0..lanes {
+                    for extra in 0..LINE {
                         *indices.add(count + extra) = last;
                     }
                 }
@@ -106,39 +103,49 @@ unsafe fn blend<S: Token>(mask: *const u32, from: *const u32, to: *mut u32, len:
         simd.vectorize(
             #[inline(always)]
             move || {
-                for at in (0..len).step_by(Lanes::<S>::LEN) {
+                for at in (0..len.next_multiple_of(LINE)).step_by(Lanes::<S>::LEN) {
                     let (then, otherwise) = (Lanes::load(simd, from.add(at)), Lanes::load(simd, to.add(at)));
-                    Word::select(Lanes::load(simd, mask.add(at)), then, otherwise).store(to.add(at));
+                    let change = Word::and(Word::xor(then, otherwise), Lanes::load(simd, mask.add(at)));
+                    Word::xor(otherwise, change).store(to.add(at));
                 }
             },
         );
     }
 }
 
-/// Packs the lanes at `indices`, whose number is a multiple of four.
-///
-/// # Safety
-/// Every index lies in `from`, and `to` has room for them all.
+/// Moves words between pairs of columns: `move_one(from, to, index, lane)` for each of `indices`, whose
+/// number is a multiple of four. Taking several columns at once saves loading the indices for each.
 #[inline(always)]
-pub(super) unsafe fn gather(indices: &[u32], from: *const u32, to: *mut u32) {
-    for (chunk, indices) in indices.as_chunks::<4>().0.iter().enumerate() {
-        for (lane, &index) in indices.iter().enumerate() {
-            // SAFETY: see above.
-            unsafe { *to.add(chunk * 4 + lane) = *from.add(index as usize) };
+pub(super) fn for_each_word(
+    indices: &[u32],
+    pairs: &[(Slot, Slot)],
+    column: impl Fn(Slot) -> *mut u32,
+    move_one: impl Fn(*mut u32, *mut u32, usize, usize),
+) {
+    #[inline(always)]
+    fn some<const N: usize>(
+        indices: &[u32],
+        columns: [[*mut u32; 2]; N],
+        move_one: impl Fn(*mut u32, *mut u32, usize, usize),
+    ) {
+        for (chunk, indices) in indices.as_chunks::<4>().0.iter().enumerate() {
+            for (lane, &index) in indices.iter().enumerate() {
+                columns.iter().for_each(|&[from, to]| move_one(from, to, index as usize, chunk * 4 + lane));
+            }
         }
     }
-}
-
-/// The inverse of [`gather`].
-///
-/// # Safety
-/// Every index lies in `to`, and `from` has a word for each.
-#[inline(always)]
-pub(super) unsafe fn scatter(indices: &[u32], from: *const u32, to: *mut u32) {
-    for (chunk, indices) in indices.as_chunks::<4>().0.iter().enumerate() {
-        for (lane, &index) in indices.iter().enumerate() {
-            // SAFETY: see above.
-            unsafe { *to.add(index as usize) = *from.add(chunk * 4 + lane) };
+    let columns = |(from, to)| [column(from), column(to)];
+    let mut pairs = pairs;
+    loop {
+        match *pairs {
+            [] => return,
+            [a] => return some(indices, [columns(a)], &move_one),
+            [a, b] => return some(indices, [columns(a), columns(b)], &move_one),
+            [a, b, c, d] => return some(indices, [columns(a), columns(b), columns(c), columns(d)], &move_one),
+            [a, b, c, ref rest @ ..] => {
+                some(indices, [columns(a), columns(b), columns(c)], &move_one);
+                pairs = rest;
+            }
         }
     }
 }

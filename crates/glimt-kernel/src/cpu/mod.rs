@@ -2,6 +2,7 @@
 
 mod allocate;
 mod code;
+mod execute;
 pub(crate) mod isa;
 pub(crate) mod machine;
 mod masked;

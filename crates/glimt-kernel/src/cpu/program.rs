@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::allocate::{Instances, compile};
-use super::code::Code;
+use super::code::{Code, STRIP};
 use crate::ir::graph::{Origin, Value};
 use crate::{Column, Graph, Isa, LINE};
 
@@ -39,6 +39,16 @@ impl Program {
             shared: compile(graph.clone(), Instances::One(&hoisted), isa),
             mixed: compile(graph.clone(), Instances::Mixed(&hoisted), isa),
         }
+    }
+
+    /// How many state columns it reaches into, counted from the first.
+    pub fn state_columns(&self) -> usize {
+        self.shared.state_columns
+    }
+
+    /// The extra line keeps registers from sharing cache sets.
+    pub(super) fn register_stride(&self) -> usize {
+        self.stride.min(STRIP + LINE)
     }
 
     /// How many words [`Machine::hoist`](crate::Machine::hoist) gives for each instance.

@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use super::isa::{Token, for_each_tier};
 use crate::ir::op::{MAX_OPERANDS, Unit};
 use crate::lanes::word::MAX_CONVERTIBLE;
-use crate::{Sink, Source, Type, Word};
+use crate::{LINE, Sink, Source, Type, Word};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Lanes<S: Simd>(S::u32s);
@@ -59,6 +59,11 @@ impl<S: Simd> Word for Lanes<S> {
     #[inline(always)]
     fn constant(self, _: Type, bits: u32) -> Self {
         Self(S::u32s::splat(self.0.token(), bits))
+    }
+
+    #[inline(always)]
+    fn may_be_set(mask: Self) -> bool {
+        mask.mask().any_true()
     }
 
     define! {
@@ -162,6 +167,22 @@ impl<S: Simd, const UNIFORM: u64> Sink<Lanes<S>> for Cursor<'_, S, UNIFORM> {
     }
 }
 
+/// A loop over operands that is certain to be unrolled, so that each stays in a register.
+macro_rules! unrolled {
+    ($index:ident < $len:expr => $body:block) => {
+        unrolled!($index, $len, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19
+            20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35 36 37 38 39
+            40 41 42 43 44 45 46 47)
+    };
+    ($index:ident, $len:expr, $body:block, $($number:literal)+) => {{
+        const { assert!([$($number),+].len() == MAX_OPERANDS) };
+        $(if const { $number < $len } {
+            let $index: usize = $number;
+            $body
+        })+
+    }};
+}
+
 /// # Safety
 /// The processor has `S`, the operands index the frame, and each column holds `len` words rounded up
 /// to a line.
@@ -173,7 +194,7 @@ unsafe fn run<S: Token, U: Unit, const UNIFORM: u64>(frame: &Frame, operands: *c
         move || {
             let mut columns = [std::ptr::null_mut(); MAX_OPERANDS];
             let mut scalars = [0; MAX_OPERANDS];
-            for index in 0..U::INPUTS + U::OUTPUTS {
+            unrolled!(index < U::INPUTS + U::OUTPUTS => {
                 // SAFETY: see above.
                 unsafe {
                     let operand = *operands.add(index) as usize;
@@ -182,13 +203,15 @@ unsafe fn run<S: Token, U: Unit, const UNIFORM: u64>(frame: &Frame, operands: *c
                         _ => columns[index] = *frame.slots.add(operand),
                     }
                 }
-            }
+            });
             let (columns, scalars) = (&columns, &scalars);
             let mut offset = 0;
             while offset < len {
-                let cursor = |next| Cursor::<S, UNIFORM> { simd, columns, scalars, offset, next };
-                U::compute(&mut cursor(0), &mut cursor(U::INPUTS));
-                offset += Lanes::<S>::LEN;
+                for offset in (offset..).step_by(Lanes::<S>::LEN).take(LINE / Lanes::<S>::LEN) {
+                    let cursor = |next| Cursor::<S, UNIFORM> { simd, columns, scalars, offset, next };
+                    U::compute(&mut cursor(0), &mut cursor(U::INPUTS));
+                }
+                offset += LINE;
             }
         },
     );

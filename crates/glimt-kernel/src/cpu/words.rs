@@ -47,3 +47,15 @@ impl DerefMut for Words {
         &mut self.padded[self.start..][..self.len]
     }
 }
+
+/// Starts to bring `words` into the cache, on processors where stable Rust can.
+#[inline]
+pub fn prefetch(words: &[u32]) {
+    for _line in words.chunks(LINE) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: every x86-64 has SSE.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_line.as_ptr().cast());
+        }
+    }
+}

@@ -6,7 +6,7 @@ use crate::cpu::simd::Variant;
 use crate::{Sink, Source, Traced, Type, Word};
 
 /// The most arguments and results that one operation has together, counted in words.
-pub(crate) const MAX_OPERANDS: usize = 40;
+pub(crate) const MAX_OPERANDS: usize = 48;
 
 /// The computation behind an [`Op`].
 #[doc(hidden)]

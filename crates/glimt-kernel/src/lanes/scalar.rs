@@ -23,6 +23,11 @@ impl Word for u32 {
         bits
     }
 
+    #[inline]
+    fn may_be_set(mask: Self) -> bool {
+        mask != 0
+    }
+
     define! {
         add(a, b) = (float(a) + float(b)).to_bits();
         sub(a, b) = (float(a) - float(b)).to_bits();

@@ -191,6 +191,13 @@ impl<W: Word> Select<W> for Mask<W> {
 }
 
 impl<W: Word> Mask<W> {
+    /// Lets a unit skip work that none of its lanes needs. Which lanes run together is not fixed, and while
+    /// tracing this is always true, so the result must be the same whichever way the branch goes.
+    #[inline(always)]
+    pub fn may_be_set(self) -> bool {
+        W::may_be_set(self.0)
+    }
+
     /// `then` where set, `otherwise` elsewhere. Both are always computed, so guard every division.
     #[inline(always)]
     pub fn select<T: Select<W>>(self, then: T, otherwise: T) -> T {

@@ -63,6 +63,11 @@ pub trait Word: Copy {
     /// A constant on the same lanes as `self`.
     fn constant(self, ty: Type, bits: u32) -> Self;
 
+    /// False only if the mask is clear in every lane.
+    fn may_be_set(_mask: Self) -> bool {
+        true
+    }
+
     /// Records a call of `op`. Only used where [`Self::TRACED`] holds.
     fn record(op: &'static Op, _arguments: &[Self]) -> Vec<Self> {
         unreachable!("{} is computed, not recorded", op.name())

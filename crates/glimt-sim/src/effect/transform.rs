@@ -12,7 +12,7 @@ pub struct Transform {
     /// In degrees about x, then y, then z.
     pub rotation: [f32; 3],
     /// Multiplies lengths, speeds and forces.
-    #[schemars(range(min = 1e-6, max = 1e6))]
+    #[schemars(range(min = 1e-4, max = 1e4))]
     pub scale: f32,
 }
 

@@ -34,7 +34,7 @@ pub(super) fn trace_birth(scope: &Scope, group: usize, modules: &Modules, origin
     let [index, low, high] =
         [request::INDEX, request::ID, request::ID + 1].map(|field| Uint::load(Column::Input(field)));
     let id = [low + index, if let Origin::Link(_) = origin { high } else { 0.into() }];
-    let mut particle = Particle::new(scope.clone(), group, id);
+    let mut particle = Particle::new(scope.clone(), group, id, Uint::load(Column::Input(request::SEED)));
     for (name, word) in column::ID.into_iter().zip(id) {
         if particle.has(name) {
             particle.set_word(name, word.0);

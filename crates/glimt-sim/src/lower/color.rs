@@ -18,7 +18,10 @@ impl Rgba {
     pub fn new(channels: &[Float]) -> Self {
         Self { r: channels[0], g: channels[1], b: channels[2], a: channels[3] }
     }
+}
 
+impl<W: Word> Rgba<W> {
+    #[inline(always)]
     pub fn to_linear(self) -> Self {
         Self { r: srgb_to_linear(self.r), g: srgb_to_linear(self.g), b: srgb_to_linear(self.b), a: self.a }
     }
@@ -46,7 +49,10 @@ units! {
     pub(crate) static UNITS;
 
     pub(super) fn srgb_to_linear(x: Float) -> (Float) {
-        x.le(0.04045).select(x * (1.0 / 12.92), math::pow((x + 0.055) * (1.0 / 1.055), x.constant(2.4)))
+        // The curve's power of 2.4 is a square times the root to the power 0.8, which this fits within 1e-5.
+        let fit = [-0.119_573_99, 0.558_534_74, -1.122_266_2, 1.295_853_1, -1.029_999_4, 1.386_055_1, 0.031_396_467];
+        let base = (x + 0.055) * (1.0 / 1.055);
+        x.le(0.04045).select(x * (1.0 / 12.92), (base * base * math::polynomial(base.sqrt(), fit)).min(1.0))
     }
 
     pub(super) fn pack(color: Rgba) -> (Uint, Uint) {
@@ -58,7 +64,7 @@ units! {
         (pair(change.r * t + from.r, change.g * t + from.g), pair(change.b * t + from.b, change.a * t + from.a))
     }
 
-    pub(super) fn unpack(low: Uint, high: Uint) -> (Rgba) {
-        Rgba { r: share(low & 0xffff), g: share(low >> 16), b: share(high & 0xffff), a: share(high >> 16) }
+    pub(super) fn packed_to_linear(low: Uint, high: Uint) -> (Uint, Uint) {
+        pack(Rgba { r: share(low & 0xffff), g: share(low >> 16), b: share(high & 0xffff), a: share(high >> 16) }.to_linear())
     }
 }

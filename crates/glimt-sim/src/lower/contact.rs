@@ -1,11 +1,12 @@
 //! Bounces: all of a group's surfaces, solved together along the step.
 
-use glimt_kernel::{Bundle, Float, Mask, Traced, Uint, Vec3, bundle, math, units, when};
+use glimt_kernel::{Bundle, Float, Mask, Traced, Uint, Vec3, bundle, math, when};
 
+use super::motion::CALM;
 use super::particle::Particle;
+use super::rebound::{Bounce, Material, bounce};
 use super::spawn::Event;
-use crate::zones::plane::{self, Plane, Sheet};
-use crate::zones::{Crossing, Leg, PlacedZone, SKIN, Sides};
+use crate::zones::{Crossing, Leg, PlacedZone, Sides};
 
 /// A particle that still meets a surface after this many bounces in a step waits there for the next.
 const BOUNCES: usize = 3;
@@ -32,27 +33,17 @@ pub struct Contact<W = Traced> {
 }
 bundle!(Contact { mask: Mask, event: Event });
 
-#[derive(Clone, Copy)]
-struct Material<W = Traced> {
-    restitution: Float<W>,
-    friction: Float<W>,
-    /// What is lost in a step of sliding.
-    sliding_friction: Float<W>,
-    /// How large the coordinates of the surface are, and so their rounding errors.
-    size: Float<W>,
-    velocity: Vec3<W>,
+impl Surface {
+    pub(super) fn material(&self, step: f32) -> Material {
+        Material {
+            restitution: self.restitution,
+            friction: self.friction,
+            sliding_friction: 1.0 - math::pow(1.0 - self.friction, (step * 60.0).into()),
+            size: self.zone.size(),
+            velocity: self.zone.velocity().map(|part| part + CALM),
+        }
+    }
 }
-bundle!(Material { restitution: Float, friction: Float, sliding_friction: Float, size: Float, velocity: Vec3 });
-
-#[derive(Clone, Copy)]
-struct Bounce<W = Traced> {
-    position: Vec3<W>,
-    velocity: Vec3<W>,
-    /// Seconds from the contact to the end of the step.
-    since: Float<W>,
-    arrived: Mask<W>,
-}
-bundle!(Bounce { position: Vec3, velocity: Vec3, since: Float, arrived: Mask });
 
 /// What the bounces so far have made of the step.
 #[derive(Clone)]
@@ -95,15 +86,11 @@ struct Solver<'a> {
 impl Particle<'_> {
     /// Bounces the particle off whatever it has met since the start of the step.
     pub(super) fn bounce(&mut self, surfaces: &[Surface], acceleration: Vec3) -> Vec<Contact> {
-        let step = self.scope.step();
-        let material = |surface: &Surface| Material {
-            restitution: surface.restitution,
-            friction: surface.friction,
-            sliding_friction: 1.0 - math::pow(1.0 - surface.friction, (step * 60.0).into()),
-            size: surface.zone.size(),
-            velocity: surface.zone.velocity(),
-        };
-        let solver = Solver { surfaces, materials: surfaces.iter().map(material).collect(), acceleration };
+        if surfaces.is_empty() {
+            return Vec::new();
+        }
+        let materials = surfaces.iter().map(|surface| surface.material(self.scope.step())).collect();
+        let solver = Solver { surfaces, materials, acceleration };
         let nothing = Contact { mask: false.into(), event: Event { position: [0.0; 3].into(), ..self.event_now() } };
         let free = Outcome {
             position: self.position,
@@ -112,39 +99,13 @@ impl Particle<'_> {
             contacts: vec![nothing; surfaces.len()],
         };
         let leg = Leg { from: self.start, to: self.position, radius: self.radius(), opens_step: true };
-        let outcome = match (surfaces, surfaces.first().and_then(|first| first.zone.as_plane())) {
-            ([], _) => return Vec::new(),
-            ([_], Some(plane)) => solver.off_plane(plane, &free, leg, self.dt),
-            _ => solver.round(&free, leg, self.dt, 0),
-        };
+        let outcome = solver.round(&free, leg, self.dt, 0);
         (self.position, self.velocity, self.corner) = (outcome.position, outcome.velocity, Some(outcome.corner));
         outcome.contacts
     }
 }
 
 impl Solver<'_> {
-    /// A single plane can be met only once in a step, and its normal is the same for all.
-    fn off_plane(&self, plane: &Plane, free: &Outcome, leg: Leg, dt: Float) -> Outcome {
-        let (surface, material) = (&self.surfaces[0], self.materials[0]);
-        free.unless(surface.zone.may_cross(leg, surface.sides), || {
-            let height = plane.height_before(leg);
-            let bounce = bounce_off_plane(
-                leg.to,
-                free.velocity,
-                height,
-                self.acceleration,
-                dt,
-                leg.radius,
-                plane.sheet(surface.sides),
-                material,
-            );
-            let crossing = surface.zone.cross(leg, surface.sides);
-            let event = Event { position: crossing.position, rest: bounce.since, normal: crossing.normal };
-            let contacts = vec![Contact { mask: bounce.arrived, event }];
-            Outcome { position: bounce.position, velocity: bounce.velocity, corner: crossing.position, contacts }
-        })
-    }
-
     fn round(&self, so_far: &Outcome, leg: Leg, time: Float, bounces: usize) -> Outcome {
         let near: Vec<_> = self.surfaces.iter().map(|surface| surface.zone.may_cross(leg, surface.sides)).collect();
         so_far.unless(near.iter().fold(false.into(), |any, &near| any | near), || {
@@ -188,44 +149,5 @@ impl Solver<'_> {
                 earlier.select_all(this, first)
             })
         })
-    }
-}
-
-units! {
-    pub(crate) static UNITS;
-
-    /// Works back from where the particle would have ended, `depth` (which is negative) along `normal` from
-    /// the surface. The path is taken as a parabola, so that a bounce neither gains nor loses energy.
-    fn bounce(
-        position: Vec3, velocity: Vec3, normal: Vec3, depth: Float;
-        acceleration: Vec3, dt: Float;
-        material: Material
-    ) -> (Bounce) {
-        let depth = depth - (normal.times(position).abs().sum() + material.size) * SKIN;
-        let relative = velocity - material.velocity;
-        let (approach, pull) = (relative.dot(normal), acceleration.dot(normal));
-        let impact = (approach * approach - pull * depth * 2.0).max(0.0).sqrt();
-        let since = (depth * -2.0 / (impact - approach).max(1e-20)).min(dt);
-
-        let (rebound, gain) = (impact * material.restitution, pull * since);
-        let height = (gain * 0.5 + rebound) * since;
-        let rise = height.gt(0.0).select(rebound + gain, dt.constant(0.0)).max(approach);
-        let arrived = impact.gt(pull.abs() * dt * 0.5);
-        let lost = (relative - normal * approach) * arrived.select(material.friction, material.sliding_friction);
-        Bounce {
-            position: position - lost * since + normal * (height.max(0.0) - depth),
-            velocity: velocity - lost + normal * (rise - approach),
-            since,
-            arrived,
-        }
-    }
-
-    fn bounce_off_plane(
-        position: Vec3, velocity: Vec3, height_before: Float;
-        acceleration: Vec3, dt: Float, radius: Float;
-        plane: Sheet, material: Material
-    ) -> (Bounce) {
-        let gaps = plane::gaps(plane, height_before, position, radius);
-        bounce(position, velocity, plane.normal * gaps.side, gaps.depth(), acceleration, dt, material)
     }
 }

@@ -28,7 +28,7 @@ pub(super) fn trace_draw(scope: &Scope, group: usize, modules: &Modules) {
     particle.age = particle.age - particle.dt;
     particle.settle_life();
     if !settings.still {
-        particle.position = particle.position - particle.velocity * particle.dt;
+        particle.position = particle.velocity * -particle.dt + particle.position;
     }
     particle.for_each(modules, |module, scope, particle| module.rewind(scope, particle));
     particle.interpolate_parameters(Tracks::Repeatable);
@@ -38,7 +38,7 @@ pub(super) fn trace_draw(scope: &Scope, group: usize, modules: &Modules) {
     if settings.color.is_some() {
         packed = column::COLOR.map(|name| Uint(particle.word(name, Type::Uint))).into();
         if settings.color_space == ColorSpace::Srgb {
-            packed = color::pack(color::unpack(packed.0, packed.1).to_linear());
+            packed = color::packed_to_linear(packed.0, packed.1);
         }
     }
     let radius =

@@ -29,6 +29,8 @@ pub(crate) mod request {
     /// The emitter's x and y axes, which only a turned emitter has.
     pub const AXES: usize = 12;
     pub const LONGEST: usize = 18;
+    /// A column only: the instance's seed. As a uniform it would keep alike instances from sharing their values.
+    pub const SEED: usize = LONGEST;
 }
 
 /// The columns that every group starts with. Those that a step writes come first.

@@ -1,15 +1,15 @@
 //! Forces, and the two integrators.
 
-use glimt_kernel::{Float, Mask, Vec3, Word, math, units};
+use glimt_kernel::{Float, Mask, Traced, Vec3, Word, bundle, math, units};
 
 use super::particle::Particle;
 
 /// Particles farther out than this many metres have run away, and die before they can overflow.
 const FARTHEST: f32 = 1e15;
 
-/// Adding and then subtracting this rounds a decaying velocity to 0 long before it is subnormal, and
-/// slow. It is lost in the rounding of any speed above a few centimetres a second.
-const FLUSH: f32 = 1.0 / (1u32 << 30) as f32;
+/// Velocities decay towards this many metres a second instead of 0. They would otherwise become subnormal,
+/// which is slow on many processors.
+pub(super) const CALM: f32 = 1e-17;
 
 /// What acts on a particle throughout a step.
 #[derive(Clone, Copy)]
@@ -42,7 +42,7 @@ impl Particle<'_> {
                 forces.drag = forces.drag + rate;
                 forces.acceleration = forces.acceleration + wind * rate;
             }
-            None => self.velocity = relax(self.velocity, (rate * self.dt).min(1.0), wind),
+            None => self.velocity = relax(self.velocity, (rate * self.dt).min(1.0), wind.map(|part| part + CALM)),
         }
     }
 
@@ -59,27 +59,76 @@ impl Particle<'_> {
         if self.forces.is_some() { self.start } else { self.position }
     }
 
-    /// Ages and moves it under `forces`, and tells whether it has expired.
-    pub(super) fn move_exactly(&mut self, forces: Forces, still: bool) -> Mask {
+    pub(super) fn stride_under(&self, forces: Forces) -> Stride {
         let (decay, reach, sag) = drag_factors(forces.drag, self.dt);
-        let kick = (forces.acceleration * reach).map(|part| part + FLUSH);
-        let (reach, sag) = if still { (0.0.into(), 0.0.into()) } else { (reach, sag) };
-        let shift = forces.acceleration * sag + forces.displacement;
-        let expired;
-        (self.position, self.velocity, self.age, self.life, expired) =
-            advance(self.start, self.velocity, self.age, self.lifetime, kick, shift, decay, reach, self.dt);
-        expired
+        let kick = (forces.acceleration * reach).map(|part| (1.0 - decay) * CALM + part);
+        let (reach, sag) = if self.is_still() { (0.0.into(), 0.0.into()) } else { (reach, sag) };
+        Stride { kick, shift: forces.acceleration * sag + forces.displacement, decay, reach, dt: self.dt }
     }
 
-    /// Ages it, and moves it at its present velocity.
-    pub(super) fn coast(&mut self, still: bool) {
-        let reach = if still { 0.0.into() } else { self.dt };
-        (self.position, self.age, self.life) =
+    /// Takes on the result of a stride, and tells whether it has expired.
+    pub(super) fn take(&mut self, moved: Moved) -> Mask {
+        (self.position, self.velocity, self.age, self.life) = (moved.position, moved.velocity, moved.age, moved.life);
+        self.hold_life_if_immortal();
+        moved.expired
+    }
+
+    /// Ages and moves it under `forces`, and tells whether it has expired.
+    pub(super) fn move_exactly(&mut self, forces: Forces) -> Mask {
+        let Stride { kick, shift, decay, reach, dt } = self.stride_under(forces);
+        self.take(advance(self.start, self.velocity, self.age, self.lifetime, kick, shift, decay, reach, dt))
+    }
+
+    /// Ages it and moves it at its present velocity, and tells whether it has expired.
+    pub(super) fn coast(&mut self) -> Mask {
+        let reach = if self.is_still() { 0.0.into() } else { self.dt };
+        let (position, age, life, expired) =
             drift(self.position, self.velocity, self.age, self.lifetime, reach, self.dt);
+        self.take(Moved { position, velocity: self.velocity, age, life, expired })
     }
 
-    pub(super) fn expired(&self) -> Mask {
-        expired(self.position, self.velocity, self.age, self.lifetime)
+    pub(super) fn is_still(&self) -> bool {
+        self.scope.effect.groups[self.group].still
+    }
+}
+
+/// A step under constant forces: v1 = decay v0 + kick, and p1 = p0 + reach v0 + shift.
+#[derive(Clone, Copy)]
+pub(super) struct Stride<W = Traced> {
+    kick: Vec3<W>,
+    shift: Vec3<W>,
+    decay: Float<W>,
+    reach: Float<W>,
+    pub dt: Float<W>,
+}
+bundle!(Stride { kick: Vec3, shift: Vec3, decay: Float, reach: Float, dt: Float });
+
+/// A particle after a [`Stride`].
+#[derive(Clone, Copy)]
+pub(super) struct Moved<W = Traced> {
+    pub position: Vec3<W>,
+    pub velocity: Vec3<W>,
+    pub age: Float<W>,
+    pub life: Float<W>,
+    pub expired: Mask<W>,
+}
+bundle!(Moved { position: Vec3, velocity: Vec3, age: Float, life: Float, expired: Mask });
+
+#[inline(always)]
+pub(super) fn stride<W: Word>(
+    position: Vec3<W>,
+    velocity: Vec3<W>,
+    age: Float<W>,
+    lifetime: Float<W>,
+    by: Stride<W>,
+) -> Moved<W> {
+    let age = age + by.dt;
+    Moved {
+        position: position + (velocity * by.reach + by.shift),
+        velocity: velocity * by.decay + by.kick,
+        age,
+        life: life(age, lifetime),
+        expired: is_over(position, age, lifetime),
     }
 }
 
@@ -89,10 +138,10 @@ pub(super) fn life<W: Word>(age: Float<W>, lifetime: Float<W>) -> Float<W> {
     (age / lifetime).min(1.0)
 }
 
-/// Written so that NaN counts as expired too.
+/// Tests where the step started, which keeps the test off the longest chain of the loop. NaN has run away.
 #[inline(always)]
-fn is_over<W: Word>(extent: Float<W>, age: Float<W>, lifetime: Float<W>) -> Mask<W> {
-    !(age.lt(lifetime) & extent.abs().lt(FARTHEST))
+fn is_over<W: Word>(start: Vec3<W>, age: Float<W>, lifetime: Float<W>) -> Mask<W> {
+    lifetime.le(age) | !start.sum().abs().lt(FARTHEST)
 }
 
 units! {
@@ -112,20 +161,20 @@ units! {
         (decay, first * dt, small.select(second, (1.0 - first) * inverse) * dt * dt)
     }
 
-    /// `kick` has [`FLUSH`] added.
     fn advance(
         position: Vec3, velocity: Vec3, age: Float, lifetime: Float;
         kick: Vec3, shift: Vec3;
         decay: Float, reach: Float, dt: Float
-    ) -> (Vec3, Vec3, Float, Float, Mask) {
-        let position = position + (velocity * reach + shift);
-        let velocity = velocity * decay + kick - Vec3::splat(dt.constant(FLUSH));
-        let age = age + dt;
-        (position, velocity, age, life(age, lifetime), is_over(position.sum(), age, lifetime))
+    ) -> (Moved) {
+        stride(position, velocity, age, lifetime, Stride { kick, shift, decay, reach, dt })
     }
 
-    fn drift(position: Vec3, velocity: Vec3, age: Float, lifetime: Float; reach: Float, dt: Float) -> (Vec3, Float, Float) {
-        (position + velocity * reach, age + dt, life(age + dt, lifetime))
+    fn drift(
+        position: Vec3, velocity: Vec3, age: Float, lifetime: Float;
+        reach: Float, dt: Float
+    ) -> (Vec3, Float, Float, Mask) {
+        let age = age + dt;
+        (position + velocity * reach, age, life(age, lifetime), is_over(position, age, lifetime))
     }
 
     fn kick(velocity: Vec3; change: Vec3) -> (Vec3) {
@@ -133,12 +182,7 @@ units! {
     }
 
     fn relax(velocity: Vec3; share: Float; wind: Vec3) -> (Vec3) {
-        let flush = Vec3::splat(share.constant(FLUSH));
-        velocity + (wind - velocity) * share + flush - flush
-    }
-
-    fn expired(position: Vec3, velocity: Vec3, age: Float, lifetime: Float) -> (Mask) {
-        is_over((position + velocity).sum(), age, lifetime)
+        velocity + (wind - velocity) * share
     }
 
     pub(super) fn guarded_inverse(x: Float) -> (Float) {

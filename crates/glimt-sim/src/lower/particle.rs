@@ -40,6 +40,7 @@ pub struct Particle<'a> {
     pub(super) kills: Vec<(Mask, Event)>,
     pub(super) group: usize,
     pub(super) id: [Uint; 2],
+    seed: Uint,
     /// The group's scope.
     pub(super) scope: Scope<'a>,
     stored: Stored,
@@ -48,7 +49,7 @@ pub struct Particle<'a> {
 
 impl<'a> Particle<'a> {
     /// A particle at rest at the origin, with an id.
-    pub(super) fn new(scope: Scope<'a>, group: usize, id: [Uint; 2]) -> Self {
+    pub(super) fn new(scope: Scope<'a>, group: usize, id: [Uint; 2], seed: Uint) -> Self {
         let (zero, origin) = (Float::from(0.0), Vec3::from([0.0; 3]));
         Self {
             position: origin,
@@ -65,6 +66,7 @@ impl<'a> Particle<'a> {
             kills: Vec::new(),
             group,
             id,
+            seed,
             scope,
             stored: Stored::Nowhere,
             attributes: BTreeMap::new(),
@@ -82,7 +84,7 @@ impl<'a> Particle<'a> {
             age: Float::load(bank(column::AGE)),
             lifetime: Float::load(bank(column::LIFETIME)),
             stored: Stored::In(bank),
-            ..Self::new(scope, group, id)
+            ..Self::new(scope, group, id, Uint::uniform(uniform::SEED))
         }
     }
 
@@ -208,7 +210,7 @@ impl<'a> Particle<'a> {
 
     /// What its draws derive from. It is traced where it is used, so that a rare branch alone pays for it.
     fn key(&self) -> Uint {
-        let seed = math::hash(Uint::uniform(uniform::SEED) + self.scope.site.salt);
+        let seed = math::hash(self.seed + self.scope.site.salt);
         math::hash(math::hash(self.id[0]) ^ (self.id[1] * 0x9e37_79b9 + seed))
     }
 

@@ -1,7 +1,8 @@
 //! One step of one particle.
 
-use glimt_kernel::{Float, Mask, Vec3, append};
+use glimt_kernel::{Float, Mask, append};
 
+use super::contact::{Contact, Surface};
 use super::layout::DEATHS;
 use super::module::Module;
 use super::motion::Forces;
@@ -37,18 +38,23 @@ impl<'a> Particle<'a> {
     }
 
     fn step_exactly(&mut self, modules: &Modules) -> Mask {
-        let group = &self.scope.effect.groups[self.group];
         // Forces are sampled halfway, which makes this the leapfrog, and keeps orbits from drifting.
-        if !group.still {
+        if !self.is_still() {
             self.position = self.velocity * (self.dt * 0.5) + self.start;
         }
         self.forces = Some(Forces::none());
         self.settle_life();
         self.for_each(modules, |module, scope, particle| module.force(scope, particle));
         let forces = self.forces.take().unwrap_or_else(Forces::none);
-        let expired = self.move_exactly(forces, group.still);
-        self.hold_life_if_immortal();
-        self.meet_surfaces(modules, forces.acceleration);
+        let surfaces = self.surfaces(modules);
+        let (expired, contacts) = match (&surfaces[..], surfaces.first().and_then(|first| first.zone.as_plane())) {
+            ([only], Some(plane)) => {
+                let (expired, contact) = self.move_over((only, plane), forces);
+                (expired, vec![contact])
+            }
+            _ => (self.move_exactly(forces), self.bounce(&surfaces, forces.acceleration)),
+        };
+        self.report(modules, &contacts);
         self.for_each(modules, |module, scope, particle| module.after(scope, particle));
         self.interpolate_parameters(Tracks::Changing);
         self.interpolate_color(Tracks::Changing);
@@ -56,8 +62,7 @@ impl<'a> Particle<'a> {
     }
 
     fn step_in_turn(&mut self, modules: &Modules) -> Mask {
-        self.coast(self.scope.effect.groups[self.group].still);
-        self.hold_life_if_immortal();
+        let expired = self.coast();
         self.interpolate_color(Tracks::Changing);
         self.interpolate_parameters(Tracks::Changing);
         let mut bounced = false;
@@ -65,12 +70,13 @@ impl<'a> Particle<'a> {
             let scope = self.scope.at(site.clone());
             module.force(&scope, self);
             if !bounced && module.surface(&scope).is_some() {
-                self.meet_surfaces(modules, [0.0; 3].into());
+                let contacts = self.bounce(&self.surfaces(modules), [0.0; 3].into());
+                self.report(modules, &contacts);
                 bounced = true;
             }
             module.after(&scope, self);
         }
-        self.expired()
+        expired
     }
 
     /// Makes `life` agree with the age.
@@ -79,20 +85,24 @@ impl<'a> Particle<'a> {
         self.hold_life_if_immortal();
     }
 
-    fn hold_life_if_immortal(&mut self) {
+    pub(super) fn hold_life_if_immortal(&mut self) {
         if self.scope.effect.groups[self.group].immortal {
             self.life = 0.0.into();
         }
     }
 
-    fn meet_surfaces(&mut self, modules: &Modules, acceleration: Vec3) {
-        let with_surface = modules.iter().filter_map(|(site, module)| {
+    fn surfaces(&self, modules: &Modules) -> Vec<Surface> {
+        modules.iter().filter_map(|(site, module)| module.surface(&self.scope.at(site.clone()))).collect()
+    }
+
+    /// Tells each module that has a surface of its contact.
+    fn report(&mut self, modules: &Modules, contacts: &[Contact]) {
+        let mut contacts = contacts.iter();
+        for (site, module) in modules {
             let scope = self.scope.at(site.clone());
-            Some((module.surface(&scope)?, (module, scope)))
-        });
-        let (surfaces, owners): (Vec<_>, Vec<_>) = with_surface.unzip();
-        for (contact, (module, scope)) in self.bounce(&surfaces, acceleration).iter().zip(owners) {
-            module.contact(&scope, self, contact);
+            if let Some(contact) = module.surface(&scope).and_then(|_| contacts.next()) {
+                module.contact(&scope, self, contact);
+            }
         }
     }
 
@@ -102,7 +112,7 @@ impl<'a> Particle<'a> {
             return self.event_now();
         }
         let rest = (self.age - self.lifetime).clamp(0.0, self.dt);
-        let moved = if self.scope.effect.groups[self.group].still { 0.0.into() } else { rest };
+        let moved = if self.is_still() { 0.0.into() } else { rest };
         let of_age = Event { position: self.position - self.velocity * moved, rest, ..self.event_now() };
         self.kills.iter().rev().fold(of_age, |later, &(mask, event)| mask.select_all(event, later))
     }

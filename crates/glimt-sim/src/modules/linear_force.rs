@@ -61,7 +61,7 @@ impl Module for LinearForce {
     fn force(&self, scope: &Scope, particle: &mut Particle) {
         let mut rate = scope.number("strength", self.strength) * particle.inverse_mass();
         if let Some(Factor { parameter, power }) = self.factor {
-            rate = (0..power).fold(rate, |rate, _| rate * particle.parameter(parameter));
+            rate = (0..power).fold(rate, |rate, _| rate * particle.parameter(parameter)).clamp(-1e9, 1e9);
         }
         if !matches!(self.test, ZoneTest::Inside | ZoneTest::Outside) {
             scope.reject("test", Fault::OutOfRange, "a force acts \"inside\" or \"outside\" its zone");

@@ -1,4 +1,4 @@
-use glimt_kernel::units;
+use glimt_kernel::{Word, units};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -6,6 +6,8 @@ use crate::effect::{Action, Shape, Zone, ZoneTest};
 use crate::extend::{
     Contact, Event, Float, Leg, Mask, Module, Particle, PlacedZone, Scope, Sides, Surface, Vec3, when,
 };
+use crate::zones::normal::{Normal, Up};
+use crate::zones::plane::{Gaps, Sheet};
 
 /// A surface that particles bounce off.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -93,34 +95,81 @@ impl Module for Obstacle {
             let contact = Contact { mask: true.into(), event: Event { position, normal, ..particle.event_now() } };
             (start, reflect(velocity, normal, restitution, friction), contact)
         };
+        let (leg, sides) =
+            (Leg { from: start, to: end, radius: particle.radius(), opens_step: true }, Sides::of(self.test));
         let contact;
-        (particle.position, particle.velocity, contact) = match zone.holds(self.test, particle) {
-            Some(passes) => when(passes, free, || {
+        (particle.position, particle.velocity, contact) = match (zone.holds(self.test, particle), zone.as_plane()) {
+            (Some(passes), _) => when(passes, free, || {
                 let normal = zone.normal(end).normalize_or([0.0, 1.0, 0.0].into());
                 rewound(start, if self.test == ZoneTest::Outside { -normal } else { normal })
             }),
-            None => {
-                let leg = Leg { from: start, to: end, radius: particle.radius(), opens_step: true };
-                zone.on_crossing(leg, Sides::of(self.test), free, |crossing| {
-                    // A sphere's normal turns as the particle nears it, so it is taken where the particle now stays.
-                    let radial = zone.normal_towards(start, crossing.normal);
-                    rewound(
-                        crossing.position,
-                        if matches!(self.zone.shape, Shape::Sphere { .. }) { radial } else { crossing.normal },
-                    )
-                })
+            (_, Some(plane)) => {
+                let sheet = plane.sheet(sides, true);
+                let (position, velocity) = rewind_off_plane(
+                    start,
+                    end,
+                    velocity,
+                    leg.radius,
+                    sheet,
+                    restitution,
+                    friction,
+                    sheet.may_be_tilted(particle.dt()),
+                );
+                let contact =
+                    zone.on_crossing(leg, sides, free.2, |crossing| rewound(crossing.position, crossing.normal).2);
+                (position, velocity, contact)
             }
+            _ => zone.on_crossing(leg, sides, free, |crossing| {
+                // A sphere's normal turns as the particle nears it, so it is taken where the particle now stays.
+                let is_sphere = matches!(self.zone.shape, Shape::Sphere { .. });
+                rewound(
+                    crossing.position,
+                    if is_sphere { zone.normal_towards(start, crossing.normal) } else { crossing.normal },
+                )
+            }),
         };
         self.contact(scope, particle, &contact);
     }
+}
+
+#[inline(always)]
+fn reflected<W: Word>(
+    velocity: Vec3<W>,
+    normal: impl Normal<W>,
+    (restitution, friction): (Float<W>, Float<W>),
+) -> Vec3<W> {
+    let (speed, kept) = (normal.along(velocity), 1.0 - friction);
+    normal.raise(velocity * kept, (speed - 0.001) * (speed.gt(0.0).select(restitution, -restitution) - kept))
+}
+
+/// `normals` are the plane's at the start and the end of the step.
+#[inline(always)]
+fn off_plane<W: Word, N: Normal<W>>(
+    (start, end, velocity): (Vec3<W>, Vec3<W>, Vec3<W>),
+    (radius, sheet, material): (Float<W>, Sheet<W>, (Float<W>, Float<W>)),
+    [before, now]: [N; 2],
+) -> (Vec3<W>, Vec3<W>) {
+    let gaps = Gaps::new(sheet, before.along(start), now.along(end), radius);
+    let hit = sheet.stops(&gaps);
+    (hit.select(start, end), hit.select(reflected(velocity, (now, gaps.side), material), velocity))
 }
 
 units! {
     pub(super) static UNITS;
 
     fn reflect(velocity: Vec3, normal: Vec3; restitution: Float, friction: Float) -> (Vec3) {
-        let speed = velocity.dot(normal);
-        let across = normal * (speed - 0.001);
-        (velocity - across) * (1.0 - friction) + across * speed.gt(0.0).select(restitution, -restitution)
+        reflected(velocity, normal, (restitution, friction))
+    }
+
+    fn rewind_off_plane(
+        start: Vec3, end: Vec3, velocity: Vec3;
+        radius: Float;
+        sheet: Sheet, restitution: Float, friction: Float, tilted: Mask
+    ) -> (Vec3, Vec3) {
+        let (path, plane) = ((start, end, velocity), (radius, sheet, (restitution, friction)));
+        match tilted.may_be_set() {
+            true => off_plane(path, plane, [sheet.normal_before, sheet.normal]),
+            false => off_plane(path, plane, [Up; 2]),
+        }
     }
 }

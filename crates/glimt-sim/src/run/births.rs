@@ -6,7 +6,7 @@ use glimt_kernel::{Block, LINE, Uniforms};
 
 use super::compiled::{Compiled, CompiledGroup, Source};
 use super::group::Population;
-use super::pool::{PAGE_LEN, Pool, STAGING_STRIDE, Shard, locate};
+use super::pool::{PAGE_LEN, Pool, STAGING_STRIDE, Shard};
 use super::requests::{Queue, Sender};
 use super::worker::Worker;
 use crate::lower::layout::{DEATHS, request};
@@ -24,6 +24,7 @@ pub(super) struct Run {
     /// Where its first request is in the source's queue, and how many of that one's births are in earlier runs.
     word: usize,
     skip: u32,
+    seed: u32,
 }
 
 /// Finds room for one instance's births in one step.
@@ -31,6 +32,7 @@ pub(super) struct Admission<'a> {
     pub pool: &'a mut Pool,
     pub population: &'a mut Population,
     pub owner: u32,
+    pub seed: u32,
     /// How many more may be born.
     pub room: usize,
     /// How many of those fit the newest page.
@@ -56,8 +58,17 @@ impl Admission<'_> {
             }
             let page = *self.population.pages.last().expect("there is room, so there is a page");
             let len = left.min(self.room_in_page);
-            self.pool
-                .plan(page, Run { source: index as u32, page: locate(page).1 as u32, len: len as u32, word, skip });
+            self.pool.plan(
+                page,
+                Run {
+                    source: index as u32,
+                    page: self.pool.layout.locate(page).1 as u32,
+                    len: len as u32,
+                    word,
+                    skip,
+                    seed: self.seed,
+                },
+            );
             (left, self.room_in_page, skip) = (left - len, self.room_in_page - len, skip + len as u32);
             while left > 0 && skip >= count_at(word) {
                 (skip, word) = (skip - count_at(word), word + source.width);
@@ -97,19 +108,19 @@ impl Nursery<'_> {
     fn batch(&self, worker: &mut Worker, shard: &mut Shard, runs: &[Run]) {
         let source = &self.group.sources[runs[0].source as usize];
         let hoisted = |run: &Run| self.compiled.hoisted(&source.program, shard.pages[run.page as usize].owner);
-        let (inputs, rows) = worker.inputs.split_at_mut(request::LONGEST * STAGING_STRIDE);
+        let (inputs, rows) = worker.inputs.split_at_mut((request::SEED + 1) * STAGING_STRIDE);
+        let shared = &self.hoisted[hoisted(&runs[0])];
+        let alike = runs[1..].iter().all(|run| self.hoisted[hoisted(run)] == *shared);
         let mut len = 0;
         for run in runs {
             self.write_requests(source, run, &mut inputs[len..]);
-            if runs.len() > 1 {
+            fill(&mut inputs[request::SEED * STAGING_STRIDE + len..], run.len as usize, run.seed);
+            if !alike {
                 fill(&mut rows[len..], run.len as usize, hoisted(run).start as u32);
             }
             len += run.len as usize;
         }
-        let uniforms = match runs {
-            [only] => Uniforms::Shared(&self.hoisted[hoisted(only)]),
-            _ => Uniforms::Mixed { table: self.hoisted, rows },
-        };
+        let uniforms = if alike { Uniforms::Shared(shared) } else { Uniforms::Mixed { table: self.hoisted, rows } };
         let outbox = &mut shard.outbox;
         outbox.lists[DEATHS].clear();
         worker.machine.run(

@@ -13,9 +13,6 @@ use super::world::World;
 use crate::effect::{Blend, Renderer};
 use crate::lower::draw::{REWIND, sprite_columns};
 
-/// Pages that a thread takes at a time.
-const PAGES_PER_TASK: usize = 16;
-
 /// One particle, ready to draw.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sprite {
@@ -144,7 +141,7 @@ fn write_sprites(crew: &mut Crew, runtime: &Runtime, pages: &[(u32, u32)], origi
     let rewind = clock::seconds(runtime.step_ticks() - runtime.remainder) as f32;
     let mut whole = sprites.words.chunks_exact_mut(sprites.len.max(1)).take(columns);
     let mut rest: [&mut [u32]; REWIND] = std::array::from_fn(|_| whole.next().unwrap_or_default());
-    let tasks = pages.chunks(PAGES_PER_TASK).map(|pages| {
+    let tasks = pages.chunks(pool.layout.shard_pages()).map(|pages| {
         let len = pages.iter().map(|&(page, _)| pool.len_of(page)).sum();
         (pages, rest.each_mut().map(|column| column.split_off_mut(..len).unwrap_or_default()))
     });

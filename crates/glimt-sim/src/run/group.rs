@@ -1,12 +1,15 @@
 //! One group's particles, and their step.
 
-use glimt_kernel::{Block, Uniforms};
+use glimt_kernel::{Block, prefetch};
 
 use super::compiled::{Compiled, CompiledGroup};
 use super::pool::{Pool, Shard};
 use super::requests::Sender;
 use super::worker::Worker;
 use crate::lower::layout::DEATHS;
+
+/// The processor does not learn in time to fetch ahead along columns this short, so it is told to.
+const SHORT_COLUMN: u32 = 512;
 
 /// One instance's particles in one group.
 #[derive(Clone, Debug, Default)]
@@ -63,14 +66,18 @@ pub(super) fn step_shard(
     hoisted: &[u32],
 ) {
     let (layout, outbox) = (&group.layout, &mut shard.outbox);
-    for (page, words) in shard.pages.iter_mut().zip(shard.words.chunks_exact_mut(layout.words())) {
-        let len = page.len as usize;
-        if len == 0 {
-            continue;
+    let mut session = worker.machine.session(&group.step.code);
+    let pages = shard.pages.iter_mut().zip(shard.words.chunks_exact_mut(layout.words()));
+    let mut pages = pages.filter(|(page, _)| page.len > 0).peekable();
+    while let Some((page, words)) = pages.next() {
+        if let Some((next, words)) = pages.peek().filter(|(next, _)| next.len <= SHORT_COLUMN) {
+            let columns = words.chunks_exact(layout.stride).take(group.step.code.state_columns());
+            columns.for_each(|column| prefetch(&column[..next.len as usize]));
         }
+        let len = page.len as usize;
         outbox.lists[DEATHS].clear();
-        let uniforms = Uniforms::Shared(&hoisted[compiled.hoisted(&group.step, page.owner)]);
-        worker.machine.run(&group.step.code, uniforms, Block::new(words, len), &mut outbox.lists);
+        let uniforms = &hoisted[compiled.hoisted(&group.step, page.owner)];
+        session.run(uniforms, Block::new(words, len), &mut outbox.lists);
         layout.remove(words, &mut page.len, 0, outbox.lists[DEATHS].iter().map(|&lane| lane as usize));
         outbox.wrap(&group.list_widths, Sender { owner: page.owner, page_serial: page.serial, source: None }, len);
     }

@@ -10,13 +10,14 @@ use glimt_kernel::{LINE, Words};
 use super::births::Run;
 use super::requests::Outbox;
 
-/// The most particles in a page. A page and its registers must stay in the first two cache levels.
-pub(super) const PAGE_LEN: usize = 512;
+/// The most particles in a page. The processor only fetches ahead well along columns of several kilobytes.
+pub(super) const PAGE_LEN: usize = 4096;
 
 /// The stride of columns in a worker's staging block.
 pub(super) const STAGING_STRIDE: usize = PAGE_LEN + LINE;
 
-const SHARD_PAGES: usize = 16;
+/// About how many particles a shard has room for.
+const SHARD_LEN: usize = 8192;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct PageLayout {
@@ -26,12 +27,24 @@ pub(super) struct PageLayout {
     /// move a whole line.
     pub stride: usize,
     pub columns: usize,
+    shard_shift: u32,
 }
 
 impl PageLayout {
     pub fn new(capacity: usize, columns: usize) -> Self {
-        let len = capacity.clamp(1, PAGE_LEN).next_multiple_of(LINE);
-        Self { len, stride: len + LINE, columns }
+        // Enough pages that the half-empty ones waste little, and that each holds a narrow range of ages.
+        let longest = (capacity / 32).next_power_of_two().clamp(512, PAGE_LEN);
+        let len = capacity.clamp(1, longest).next_multiple_of(LINE);
+        Self { len, stride: len + LINE, columns, shard_shift: (SHARD_LEN / len).ilog2().min(5) }
+    }
+
+    pub fn shard_pages(&self) -> usize {
+        1 << self.shard_shift
+    }
+
+    /// The shard of a page, and its place there.
+    pub fn locate(&self, page: u32) -> (usize, usize) {
+        (page as usize >> self.shard_shift, page as usize & (self.shard_pages() - 1))
     }
 
     pub fn words(&self) -> usize {
@@ -89,7 +102,7 @@ pub(super) struct Page {
 
 pub(super) struct Shard {
     pub words: Words,
-    pub pages: [Page; SHARD_PAGES],
+    pub pages: Vec<Page>,
     /// The births that are planned into its pages.
     pub runs: Vec<Run>,
     pub outbox: Outbox,
@@ -106,11 +119,6 @@ pub(super) struct Pool {
     list_widths: Vec<usize>,
 }
 
-/// The shard of a page, and its place there.
-pub(super) fn locate(page: u32) -> (usize, usize) {
-    (page as usize / SHARD_PAGES, page as usize % SHARD_PAGES)
-}
-
 impl Pool {
     pub fn new(layout: PageLayout, sources: usize, list_widths: Vec<usize>) -> Self {
         Self { layout, shards: Vec::new(), free: Vec::new(), untouched: 0, sources, list_widths }
@@ -118,24 +126,24 @@ impl Pool {
 
     /// Makes sure that this many pages can be in use without allocating.
     pub fn reserve(&mut self, pages: usize) {
-        while self.shards.len() * SHARD_PAGES < pages {
+        while self.shards.len() * self.layout.shard_pages() < pages {
             self.shards.push(Shard {
-                words: Words::zeroed(SHARD_PAGES * self.layout.words()),
-                pages: [Page::default(); SHARD_PAGES],
-                runs: Vec::with_capacity(SHARD_PAGES * self.sources),
-                outbox: Outbox::new(&self.list_widths, SHARD_PAGES, self.layout.len, self.sources),
+                words: Words::zeroed(self.layout.shard_pages() * self.layout.words()),
+                pages: vec![Page::default(); self.layout.shard_pages()],
+                runs: Vec::with_capacity(self.layout.shard_pages() * self.sources),
+                outbox: Outbox::new(&self.list_widths, self.layout.shard_pages(), self.layout.len, self.sources),
             });
         }
-        self.free.reserve(self.shards.len() * SHARD_PAGES - self.free.len());
+        self.free.reserve(self.shards.len() * self.layout.shard_pages() - self.free.len());
     }
 
     pub fn reserved_pages(&self) -> usize {
-        self.shards.len() * SHARD_PAGES
+        self.shards.len() * self.layout.shard_pages()
     }
 
     /// The shards that have ever held a particle.
     pub fn shards_mut(&mut self) -> &mut [Shard] {
-        &mut self.shards[..self.untouched.div_ceil(SHARD_PAGES)]
+        &mut self.shards[..self.untouched.div_ceil(self.layout.shard_pages())]
     }
 
     pub fn take_page(&mut self, owner: u32, serial: u64) -> u32 {
@@ -154,29 +162,29 @@ impl Pool {
     }
 
     pub fn len_of(&self, page: u32) -> usize {
-        let (shard, index) = locate(page);
+        let (shard, index) = self.layout.locate(page);
         self.shards[shard].pages[index].len as usize
     }
 
     pub fn words_of(&self, page: u32) -> &[u32] {
-        let ((shard, index), size) = (locate(page), self.layout.words());
+        let ((shard, index), size) = (self.layout.locate(page), self.layout.words());
         &self.shards[shard].words[index * size..][..size]
     }
 
     pub fn page_mut(&mut self, page: u32) -> (&mut Page, &mut [u32]) {
-        let ((shard, index), size) = (locate(page), self.layout.words());
+        let ((shard, index), size) = (self.layout.locate(page), self.layout.words());
         let shard = &mut self.shards[shard];
         (&mut shard.pages[index], &mut shard.words[index * size..][..size])
     }
 
     pub fn plan(&mut self, page: u32, run: Run) {
-        self.shards[locate(page).0].runs.push(run);
+        self.shards[self.layout.locate(page).0].runs.push(run);
     }
 
     /// Moves all the particles of one page to the end of another, and frees it.
     fn pour(&mut self, from: u32, to: u32) {
         let (layout, size, count) = (self.layout, self.layout.words(), self.len_of(from));
-        let ((from_shard, from_index), (to_shard, to_index)) = (locate(from), locate(to));
+        let ((from_shard, from_index), (to_shard, to_index)) = (self.layout.locate(from), self.layout.locate(to));
         let ranges = [from_index, to_index].map(|index| index * size..(index + 1) * size);
         let (source, words, page) = match self.shards.get_disjoint_mut([from_shard, to_shard]) {
             Ok([source, Shard { words, pages, .. }]) => {

@@ -36,7 +36,7 @@ impl Outbox {
     /// With room for every particle to ask both in its step and in its birth. Memory that is never
     /// written costs only address space.
     pub fn new(widths: &[usize], pages: usize, page_len: usize, sources: usize) -> Self {
-        let rows = |list| if list == DEATHS { super::pool::PAGE_LEN } else { 2 * pages * page_len };
+        let rows = |list| if list == DEATHS { pages * page_len } else { 2 * pages * page_len };
         Self {
             lists: widths.iter().enumerate().map(|(list, width)| Vec::with_capacity(rows(list) * width)).collect(),
             wrapped: vec![0; widths.len()],

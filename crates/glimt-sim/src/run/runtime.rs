@@ -277,7 +277,7 @@ impl Runtime {
         let alive = pool.tidy(pages);
         let mut room_in_page = pages.last().map_or(0, |&page| pool.layout.len - pool.len_of(page));
         let vacant = self.compiled.groups[index].capacity.saturating_sub(alive);
-        let mut room = vacant;
+        let (mut room, seed) = (vacant, self.uniforms_of(row)[uniform::SEED]);
         for number in 0..self.compiled.groups[index].sources.len() {
             let source = &self.compiled.groups[index].sources[number];
             let span = match source.kind {
@@ -286,7 +286,7 @@ impl Runtime {
             };
             let (source, state) = (&self.compiled.groups[index].sources[number], &mut self.groups[index]);
             let population = &mut state.populations[row as usize];
-            let mut admission = Admission { pool: &mut state.pool, population, owner: row, room, room_in_page };
+            let mut admission = Admission { pool: &mut state.pool, population, owner: row, seed, room, room_in_page };
             admission.admit((number, source), &self.queues[source.queue].words, span);
             (room, room_in_page) = (admission.room, admission.room_in_page);
         }

@@ -45,7 +45,7 @@ impl Crew {
         for worker in self.workers() {
             compiled.programs().for_each(|program| worker.machine.reserve(&program.code));
             worker.staging.ensure(compiled.staging_columns() * STAGING_STRIDE);
-            worker.inputs.ensure((request::LONGEST + 1) * STAGING_STRIDE);
+            worker.inputs.ensure((request::SEED + 2) * STAGING_STRIDE);
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod cuboid;
 mod cylinder;
+pub(crate) mod normal;
 mod placed;
 pub(crate) mod plane;
 mod point;

@@ -1,6 +1,6 @@
 //! The plane. It is the commonest obstacle, so it is swept where the particles are, with no change of frame.
 
-use glimt_kernel::{Float, Mask, Traced, Vec3, Word, bundle, units};
+use glimt_kernel::{Float, Mask, Traced, Uint, Vec3, Word, bundle, units};
 
 use super::{Crossing, Geometry, Leg, SKIN, Sides, TOLERANCE};
 use crate::extend::Frame;
@@ -18,36 +18,86 @@ impl Geometry for HalfSpace {
     }
 }
 
-/// The points whose dot product with `normal` is `offset`.
+/// A plane at both ends of a leg: the points whose dot product with the normal is the offset.
 #[derive(Clone, Copy)]
 pub(crate) struct Sheet<W = Traced> {
     pub normal: Vec3<W>,
     offset: Float<W>,
+    pub normal_before: Vec3<W>,
+    offset_before: Float<W>,
     /// A particle at a lesser height counts as behind it.
     threshold: Float<W>,
+    /// The [`Side`] from which particles pass through, or neither.
+    open_side: Uint<W>,
 }
-bundle!(Sheet { normal: Vec3, offset: Float, threshold: Float });
+bundle!(Sheet {
+    normal: Vec3,
+    offset: Float,
+    normal_before: Vec3,
+    offset_before: Float,
+    threshold: Float,
+    open_side: Uint
+});
 
-/// How far a ball is from touching a plane, measured on the side where it starts.
-pub(crate) struct Gaps<W> {
-    /// 1 in front and -1 behind.
-    pub side: Float<W>,
-    before: Float<W>,
-    after: Float<W>,
-}
-
-impl<W: Word> Gaps<W> {
-    /// Negative if it touches. A ball that overlaps from the start is only kept from sinking farther.
+impl<W: Word> Sheet<W> {
+    /// Whether a ball meets it from a solid side.
     #[inline(always)]
-    pub fn depth(&self) -> Float<W> {
-        self.after - self.before.min(0.0)
+    pub fn stops(&self, gaps: &Gaps<W>) -> Mask<W> {
+        gaps.after.lt(gaps.least) & !gaps.side.0.equals(self.open_side)
+    }
+
+    #[inline(always)]
+    pub fn gaps(self, from: Vec3<W>, to: Vec3<W>, radius: Float<W>) -> Gaps<W> {
+        Gaps::new(self, from.dot(self.normal_before), to.dot(self.normal), radius)
     }
 }
 
-#[inline(always)]
-pub(crate) fn gaps<W: Word>(sheet: Sheet<W>, height_before: Float<W>, end: Vec3<W>, radius: Float<W>) -> Gaps<W> {
-    let side = (height_before - sheet.threshold).sign();
-    Gaps { side, before: height_before * side - radius, after: height(end, sheet.normal, sheet.offset) * side - radius }
+impl Sheet {
+    /// Clear where a unit may take the normal as [`Up`](super::normal::Up), which changes only the sign of
+    /// some zeros. Newborns of several instances can share a vector, so their shorter steps never do.
+    pub fn may_be_tilted(&self, dt: Float) -> Mask {
+        let is_up = |normal: Vec3| (normal.x.abs() + normal.z.abs() + (normal.y - 1.0).abs()).le(0.0);
+        !(is_up(self.normal) & is_up(self.normal_before) & dt.0.constant_bits().is_some().into())
+    }
+}
+
+/// The side of a plane that a particle is on, as a sign bit: set for behind.
+#[derive(Clone, Copy)]
+pub(crate) struct Side<W>(Uint<W>);
+
+const BEHIND: u32 = 1 << 31;
+
+impl<W: Word> Side<W> {
+    /// Turns a length along the plane's normal into one towards this side, or back.
+    #[inline(always)]
+    pub fn turn(self, length: Float<W>) -> Float<W> {
+        (length.to_bits() ^ self.0).bits_as_float()
+    }
+}
+
+/// A ball's heights over a plane, measured on the side where it starts.
+pub(crate) struct Gaps<W> {
+    pub side: Side<W>,
+    before: Float<W>,
+    after: Float<W>,
+    /// The least height that it may have. One that overlaps from the start is only kept from sinking farther.
+    least: Float<W>,
+}
+
+impl<W: Word> Gaps<W> {
+    /// From the dot products of the leg's ends with the plane's normals.
+    #[inline(always)]
+    pub fn new(sheet: Sheet<W>, from: Float<W>, to: Float<W>, radius: Float<W>) -> Self {
+        let side = Side((from - (sheet.offset_before + sheet.threshold)).to_bits() & BEHIND);
+        let before = side.turn(from - sheet.offset_before);
+        Self { side, before, after: side.turn(to - sheet.offset), least: before.min(radius) }
+    }
+
+    /// Negative if it touches.
+    #[inline(always)]
+    pub fn depth(&self) -> Float<W> {
+        self.after - self.least
+    }
 }
 
 /// A plane at both ends of a step.
@@ -63,46 +113,52 @@ impl Plane {
         Self { now, before, size }
     }
 
-    pub fn sheet(&self, sides: Sides) -> Sheet {
-        let normal = self.now.axes[1];
-        Sheet { normal, offset: normal.dot(self.now.origin), threshold: sides.threshold(self.size * TOLERANCE) }
-    }
-
-    pub fn height_before(&self, leg: Leg) -> Float {
-        let Frame { origin, axes: [_, normal, _], .. } = if leg.opens_step { self.before } else { self.now };
-        height(leg.from, normal, normal.dot(origin))
+    /// See [`Leg::opens_step`].
+    pub fn sheet(&self, sides: Sides, opens_step: bool) -> Sheet {
+        let before = if opens_step { self.before } else { self.now };
+        let (normal, normal_before) = (self.now.axes[1], before.axes[1]);
+        Sheet {
+            normal,
+            offset: normal.dot(self.now.origin),
+            normal_before,
+            offset_before: normal_before.dot(before.origin),
+            threshold: sides.threshold(self.size * TOLERANCE),
+            open_side: Uint::from(match sides {
+                Sides::Both => 1,
+                Sides::Outside => BEHIND,
+                Sides::Inside => 0,
+            }),
+        }
     }
 
     pub(super) fn is_crossed(&self, leg: Leg, sides: Sides) -> Mask {
-        let (sheet, before) = (self.sheet(sides), self.height_before(leg));
-        meets_plane(leg.to, before, leg.radius, sheet) & sides.admits(before.lt(sheet.threshold))
+        meets_plane(leg.from, leg.to, leg.radius, self.sheet(sides, leg.opens_step))
     }
 
     pub(super) fn cross(&self, leg: Leg, sides: Sides) -> Crossing {
-        let (sheet, before) = (self.sheet(sides), self.height_before(leg));
-        let at_end = gaps(sheet, before, leg.to, leg.radius);
-        let share = (at_end.before / (at_end.before - at_end.after).max(1e-20)).clamp(0.0, 1.0);
-        let (rough, normal) = (leg.from.lerp(leg.to, share), sheet.normal * at_end.side);
-        let skin = (normal.times(rough).abs().sum() + self.size) * SKIN;
-        Crossing {
-            mask: self.is_crossed(leg, sides),
-            share,
-            position: normal * (skin - gaps(sheet, before, rough, leg.radius).depth()) + rough,
-            normal,
-            depth: at_end.depth(),
-            from_inside: at_end.side.lt(0.0),
-        }
+        cross_plane(leg.from, leg.to, leg.radius, self.sheet(sides, leg.opens_step), self.size)
     }
 }
 
 units! {
     pub(super) static UNITS;
 
-    fn height(point: Vec3; normal: Vec3, offset: Float) -> (Float) {
-        point.dot(normal) - offset
+    fn meets_plane(from: Vec3, to: Vec3; radius: Float; sheet: Sheet) -> (Mask) {
+        sheet.stops(&sheet.gaps(from, to, radius))
     }
 
-    fn meets_plane(end: Vec3, height_before: Float; radius: Float; sheet: Sheet) -> (Mask) {
-        gaps(sheet, height_before, end, radius).depth().lt(0.0)
+    fn cross_plane(from: Vec3, to: Vec3; radius: Float; sheet: Sheet, size: Float) -> (Crossing) {
+        let gaps = sheet.gaps(from, to, radius);
+        let share = ((gaps.before - radius) / (gaps.before - gaps.after).max(1e-20)).clamp(0.0, 1.0);
+        let (rough, sign) = (from.lerp(to, share), gaps.side.turn(radius.constant(1.0)));
+        let (normal, skin) = (sheet.normal * sign, (sheet.normal.times(rough).abs().sum() + size) * SKIN);
+        Crossing {
+            mask: meets_plane(from, to, radius, sheet),
+            share,
+            position: rough + normal * (skin - sheet.gaps(from, rough, radius).depth()),
+            normal,
+            depth: gaps.depth(),
+            from_inside: sign.lt(0.0),
+        }
     }
 }
