@@ -45,6 +45,11 @@ fn usage_error(message: &str) -> ! {
 }
 
 fn main() -> ExitCode {
+    // Without a desktop, Mesa's layer that picks the desktop's GPU only prints a misleading error.
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: there are no other threads yet.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
     let result = match Arguments::parse().command {
         Command::New(options) => new::run(&options),
         Command::Simulate(options) => simulate::run(&options),

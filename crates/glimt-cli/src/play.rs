@@ -24,8 +24,10 @@ const SIZE: [u32; 2] = [1120, 630];
 /// Editors save in several steps, so the file is read once it has been left alone this long.
 const SETTLE: Duration = Duration::from_millis(60);
 
-/// Drag to orbit, scroll to zoom. Space pauses, R restarts, F frames the effect again and Esc quits.
+const CONTROLS: &str = "Drag to orbit and scroll to zoom. Space pauses, R restarts, F frames it again and Esc quits.";
+
 #[derive(Args)]
+#[command(after_help = CONTROLS)]
 pub struct Options {
     /// The effect
     file: PathBuf,
@@ -188,6 +190,7 @@ impl ApplicationHandler for Player {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         let opened = Screen::open(events).map(|screen| self.screen.insert(screen).window.request_redraw());
         self.show_file(None);
+        opened.iter().for_each(|()| eprintln!("Playing {}. {CONTROLS}", self.file.display()));
         self.last_frame = Instant::now();
         self.stop_on_error(events, opened);
     }

@@ -107,8 +107,9 @@ impl Stage {
         {
             self.show(time);
             let visible = framing.observe(&mut self.world);
-            if visible > fullest.0 {
-                fullest = (visible, time);
+            // Of moments that are about as full, a later one has had longer to spread out.
+            if visible > 0.95 * fullest.0 {
+                fullest = (visible.max(fullest.0), time);
             }
             bar.inc(1);
         }

@@ -12,7 +12,7 @@ const CELL: u32 = 128;
 /// The picture in linear premultiplied colour, and its cells along each side.
 pub(crate) fn paint(sprite: BuiltinSprite) -> (Rgba32FImage, u32) {
     let (cells, texel): (u32, fn(Vec2, f32) -> Vec4) = match sprite {
-        BuiltinSprite::Glow => (1, |at, _| Vec4::splat(glow(at, 7.0))),
+        BuiltinSprite::Glow => (1, |at, _| Vec4::splat(0.6 * glow(at, 16.0) + 0.4 * glow(at, 5.0))),
         BuiltinSprite::Disc => (1, |at, _| Vec4::splat(smoothstep(1.0, 0.93, at.length()))),
         BuiltinSprite::Ring => (1, |at, _| Vec4::splat(smoothstep(0.1, 0.0, (at.length() - 0.88).abs()))),
         BuiltinSprite::Star => (1, |at, _| Vec4::splat(star(at))),

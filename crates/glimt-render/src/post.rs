@@ -6,7 +6,7 @@ use crate::Look;
 use crate::pipeline::{self, HDR, begin_pass};
 
 /// The smallest picture of the bloom is about this many pixels high, so a glow is as wide at any size.
-const SMALLEST: u32 = 8;
+const SMALLEST: u32 = 5;
 
 /// One picture of the chain, and its bindings as a source.
 #[derive(Debug)]

@@ -11,12 +11,14 @@ use serde_json::{Value, json};
 use crate::effect::{Effect, Modifier};
 use crate::extend::Module;
 
+/// A module, and its entry with every default filled in.
+type Read = (Box<dyn Module>, Modifier);
+
 #[derive(Clone, Debug)]
 struct Entry {
     kind: &'static str,
     describe: fn(&mut SchemaGenerator) -> Schema,
-    /// The module, and its entry with every default filled in.
-    read: fn(&Modifier) -> Option<(Box<dyn Module>, Modifier)>,
+    read: fn(&Modifier) -> Option<Read>,
 }
 
 /// The kinds of module that effects can name. The default has the built-in ones.
@@ -73,7 +75,7 @@ impl Registry {
         })
     }
 
-    pub(crate) fn read(&self, modifier: &Modifier) -> Option<(Box<dyn Module>, Modifier)> {
+    pub(crate) fn read(&self, modifier: &Modifier) -> Option<Read> {
         (self.entries.iter().find(|entry| entry.kind == modifier.kind)?.read)(modifier)
     }
 }

@@ -5,6 +5,9 @@ use glimt_sim::effect::{Blend, BuiltinSprite, Facing, Renderer};
 
 use crate::objects::Object;
 
+/// SPARK adds sRGB values, which makes overlapping sprites brighter than adding light does.
+const ADDED_INTENSITY: f32 = 1.8;
+
 /// The built-in sprite most like a texture, going by the words in its file name.
 fn stand_in(texture: &str) -> BuiltinSprite {
     let name = texture.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
@@ -12,7 +15,7 @@ fn stand_in(texture: &str) -> BuiltinSprite {
         (BuiltinSprite::Smoke, &["smoke", "fog", "cloud", "dust", "steam"][..]),
         (BuiltinSprite::Flame, &["flame", "fire", "explosion"]),
         (BuiltinSprite::Bubble, &["bubble"]),
-        (BuiltinSprite::Star, &["star", "spark", "flash"]),
+        (BuiltinSprite::Star, &["star", "spark", "flash", "flare", "radia"]),
         (BuiltinSprite::Ring, &["ring", "wave"]),
     ];
     let found = kinds.into_iter().find(|(_, words)| words.iter().any(|word| name.contains(word)));
@@ -46,13 +49,14 @@ fn facing(object: Object) -> Facing {
 
 pub(crate) fn renderer(group: Object) -> Result<Renderer, Error> {
     let Some(object) = group.target("renderer") else { return Ok(Renderer::default()) };
-    let texture = object.text("texture").trim();
+    let (texture, blend) = (object.text("texture").trim(), blend(object));
     let renderer = Renderer {
         visible: object.get("active", true)?,
         sprite: stand_in(texture),
         texture: (!texture.is_empty()).then(|| texture.to_owned()),
         atlas: object.array("atlasdim", object.array("atlas dimensions", [1u32; 2])?)?.map(|cells| cells.max(1)),
-        blend: blend(object),
+        blend,
+        intensity: if blend == Blend::Add { ADDED_INTENSITY } else { 1.0 },
         size: object.pair("scale", [1f32; 2])?,
         facing: facing(object),
         ..Renderer::default()

@@ -55,7 +55,7 @@ pub fn prefetch(words: &[u32]) {
         #[cfg(target_arch = "x86_64")]
         // SAFETY: every x86-64 has SSE.
         unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_line.as_ptr().cast());
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_line.as_ptr().cast());
         }
     }
 }

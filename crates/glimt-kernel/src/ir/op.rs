@@ -69,6 +69,11 @@ impl Op {
         self.name
     }
 
+    /// Whether it is one of [`Word`]'s operations, and not a unit made of them.
+    pub fn is_primitive(&self) -> bool {
+        self.wgsl.is_some()
+    }
+
     /// The type of each word that it takes.
     pub fn input_types(&self) -> Vec<Type> {
         (self.input_types)()

@@ -9,7 +9,9 @@ const TRUE: u32 = u32::MAX;
 /// The argument that a primitive would return unchanged. Values are taken to be finite, and the sign
 /// of zero is not kept; every back end sees the same simplified graph, so they still agree.
 pub(super) fn identity(graph: &Graph, op: &Op, arguments: &[Value]) -> Option<Value> {
-    op.wgsl?;
+    if !op.is_primitive() {
+        return None;
+    }
     let constant = |index: usize| match graph.origin(*arguments.get(index)?) {
         Origin::Constant(bits) => Some(bits),
         _ => None,

@@ -181,6 +181,11 @@ impl Traced {
         }
     }
 
+    /// Whether it can differ between the particles of an instance.
+    pub fn varies(self) -> bool {
+        with_tracer(|tracer| tracer.graph.origin(self.0).varies())
+    }
+
     /// A constant.
     pub fn from_constant(ty: Type, bits: u32) -> Self {
         Self::leaf(ty, Origin::Constant(bits))

@@ -27,17 +27,25 @@ impl<W: Word> Rgba<W> {
     }
 }
 
-/// Rounds two numbers in 0..=[`FULL`] into one word.
+/// After adding this, the last 16 bits of a float are the nearest whole number to what it was.
+const ROUND: f32 = 12_582_912.0;
+
 #[inline(always)]
 fn pair<W: Word>(low: Float<W>, high: Float<W>) -> Uint<W> {
-    // After this sum the last bits of the mantissa are the rounded number.
-    const ROUND: f32 = 12_582_912.0;
-    ((low + ROUND).to_bits() & 0xffff) | ((high + ROUND).to_bits() << 16)
+    (low.to_bits() & 0xffff) | (high.to_bits() << 16)
 }
 
 #[inline(always)]
 fn level<W: Word>(channel: Float<W>) -> Float<W> {
-    channel.clamp(0.0, 1.0) * FULL
+    channel.clamp(0.0, 1.0) * FULL + ROUND
+}
+
+/// Packs the colour `t` of the way between two, which is quickest if they are the same for all particles.
+pub(super) fn pack_between(from: &[Float], to: &[Float], t: Float) -> (Uint, Uint) {
+    let whole = |channel: Float| (channel.clamp(0.0, 1.0) * FULL + 0.5).floor();
+    let change: Vec<_> = from.iter().zip(to).map(|(&from, &to)| whole(to) - whole(from)).collect();
+    let from: Vec<_> = from.iter().map(|&from| whole(from) + ROUND).collect();
+    pack_ramp(t, Rgba::new(&from), Rgba::new(&change))
 }
 
 #[inline(always)]
@@ -59,8 +67,7 @@ units! {
         (pair(level(color.r), level(color.g)), pair(level(color.b), level(color.a)))
     }
 
-    /// `from + change * t`, where both ends are in 0..=[`FULL`] and `t` is in 0..=1.
-    pub(super) fn pack_ramp(t: Float; from: Rgba, change: Rgba) -> (Uint, Uint) {
+    fn pack_ramp(t: Float; from: Rgba, change: Rgba) -> (Uint, Uint) {
         (pair(change.r * t + from.r, change.g * t + from.g), pair(change.b * t + from.b, change.a * t + from.a))
     }
 

@@ -1,6 +1,6 @@
 //! Forces, and the two integrators.
 
-use glimt_kernel::{Float, Mask, Traced, Vec3, Word, bundle, math, units};
+use glimt_kernel::{Bundle, Float, Mask, Traced, Vec3, Word, bundle, math, units};
 
 use super::particle::Particle;
 
@@ -29,6 +29,7 @@ impl Forces {
 impl Particle<'_> {
     /// Accelerates it throughout the step, in metres a second squared.
     pub fn accelerate(&mut self, acceleration: Vec3) {
+        self.note_force(acceleration);
         match &mut self.forces {
             Some(forces) => forces.acceleration = forces.acceleration + acceleration,
             None => self.velocity = kick(self.velocity, acceleration * self.dt),
@@ -37,6 +38,7 @@ impl Particle<'_> {
 
     /// Draws its velocity towards `wind`, by `rate` times the difference each second.
     pub fn drag(&mut self, rate: Float, wind: Vec3) {
+        self.note_force((rate, wind));
         match &mut self.forces {
             Some(forces) => {
                 forces.drag = forces.drag + rate;
@@ -48,10 +50,21 @@ impl Particle<'_> {
 
     /// Moves it by `offset` in this step, without changing its velocity.
     pub fn displace(&mut self, offset: Vec3) {
+        self.note_force(offset);
         match &mut self.forces {
             Some(forces) => forces.displacement = forces.displacement + offset,
             None => self.position = self.position + offset,
         }
+    }
+
+    /// A force that is the same for all is limited by the document. Any other can feed on itself, and
+    /// overflow within a single step.
+    fn note_force(&mut self, force: impl Bundle<Traced>) {
+        self.may_overflow |= force.to_words().into_iter().any(Traced::varies);
+    }
+
+    pub(super) fn has_overflowed(&self) -> Mask {
+        if self.may_overflow { has_run_away(self.position, self.velocity) } else { false.into() }
     }
 
     /// Where it is before this step's forces, which is what [`Self::displace`] is added to.
@@ -175,6 +188,10 @@ units! {
     ) -> (Vec3, Float, Float, Mask) {
         let age = age + dt;
         (position + velocity * reach, age, life(age, lifetime), is_over(position, age, lifetime))
+    }
+
+    fn has_run_away(position: Vec3, velocity: Vec3) -> (Mask) {
+        !(position.abs() + velocity.abs()).sum().lt(FARTHEST)
     }
 
     fn kick(velocity: Vec3; change: Vec3) -> (Vec3) {

@@ -37,6 +37,8 @@ pub struct Particle<'a> {
     pub(super) forces: Option<Forces>,
     /// False for a particle that was killed as it was born, and so takes no actions.
     pub(super) present: Mask,
+    /// Its motion must be checked at the end of the program.
+    pub(super) may_overflow: bool,
     pub(super) kills: Vec<(Mask, Event)>,
     pub(super) group: usize,
     pub(super) id: [Uint; 2],
@@ -63,6 +65,7 @@ impl<'a> Particle<'a> {
             corner: None,
             forces: None,
             present: true.into(),
+            may_overflow: true,
             kills: Vec::new(),
             group,
             id,
@@ -83,6 +86,7 @@ impl<'a> Particle<'a> {
             velocity: vector(column::VELOCITY),
             age: Float::load(bank(column::AGE)),
             lifetime: Float::load(bank(column::LIFETIME)),
+            may_overflow: false,
             stored: Stored::In(bank),
             ..Self::new(scope, group, id, Uint::uniform(uniform::SEED))
         }

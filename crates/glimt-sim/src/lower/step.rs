@@ -119,7 +119,7 @@ impl<'a> Particle<'a> {
 
     /// Ends a program: stores the particle, and lists it if it is `dead`.
     pub(super) fn finish(&self, dead: Mask) {
-        append(DEATHS, dead, Vec::new);
+        append(DEATHS, dead | self.has_overflowed(), Vec::new);
         self.store();
     }
 }

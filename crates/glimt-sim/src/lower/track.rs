@@ -3,13 +3,16 @@
 use glimt_doc::Fault;
 use glimt_kernel::{Float, units};
 
-use super::color::{self, FULL, Rgba};
+use super::color::{self, Rgba};
 use super::layout::column;
 use super::particle::Particle;
 use super::scope::Scope;
 use crate::effect::{Color, ColorDraws, ColorSpace, Graph, GraphInput, Interpolator, Parameter, Range};
 
 type Channels = Vec<Float>;
+
+/// Gives the one or two ends of a range field, as they are mixed.
+type Ends<'a, T> = &'a dyn Fn(&Scope, &str, &Range<T>) -> Vec<Channels>;
 
 enum Evaluated {
     Value(Channels),
@@ -38,8 +41,7 @@ impl Evaluated {
 struct Track<'a, T> {
     particle: &'a Particle<'a>,
     scope: Scope<'a>,
-    /// The one or two ends of a range field, as they are mixed.
-    ends: &'a dyn Fn(&Scope, &str, &Range<T>) -> Vec<Channels>,
+    ends: Ends<'a, T>,
     draw_per_channel: bool,
 }
 
@@ -177,12 +179,10 @@ impl Particle<'_> {
         let draw_per_channel = group.color_draws == ColorDraws::PerChannel;
         let track = Track { particle: self, scope: self.scope.clone(), ends: &ends, draw_per_channel };
         let (low, high) = match track.evaluate("color", interpolator) {
-            Evaluated::Value(value) => color::pack(Rgba::new(&value)),
-            Evaluated::Ramp { from, to, t } => {
-                let levels =
-                    |level: &dyn Fn(usize) -> Float| Rgba::new(&[0, 1, 2, 3].map(|channel| level(channel) * FULL));
-                color::pack_ramp(t, levels(&|channel| from[channel]), levels(&|channel| to[channel] - from[channel]))
+            Evaluated::Ramp { from, to, t } if !from.iter().chain(&to).any(|end| end.0.varies()) => {
+                color::pack_between(&from, &to, t)
             }
+            other => color::pack(Rgba::new(&other.value())),
         };
         self.set_word(column::COLOR[0], low.0);
         self.set_word(column::COLOR[1], high.0);

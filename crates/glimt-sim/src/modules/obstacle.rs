@@ -146,7 +146,8 @@ fn reflected<W: Word>(
 #[inline(always)]
 fn off_plane<W: Word, N: Normal<W>>(
     (start, end, velocity): (Vec3<W>, Vec3<W>, Vec3<W>),
-    (radius, sheet, material): (Float<W>, Sheet<W>, (Float<W>, Float<W>)),
+    (radius, sheet): (Float<W>, Sheet<W>),
+    material: (Float<W>, Float<W>),
     [before, now]: [N; 2],
 ) -> (Vec3<W>, Vec3<W>) {
     let gaps = Gaps::new(sheet, before.along(start), now.along(end), radius);
@@ -166,10 +167,10 @@ units! {
         radius: Float;
         sheet: Sheet, restitution: Float, friction: Float, tilted: Mask
     ) -> (Vec3, Vec3) {
-        let (path, plane) = ((start, end, velocity), (radius, sheet, (restitution, friction)));
+        let (path, material) = ((start, end, velocity), (restitution, friction));
         match tilted.may_be_set() {
-            true => off_plane(path, plane, [sheet.normal_before, sheet.normal]),
-            false => off_plane(path, plane, [Up; 2]),
+            true => off_plane(path, (radius, sheet), material, [sheet.normal_before, sheet.normal]),
+            false => off_plane(path, (radius, sheet), material, [Up; 2]),
         }
     }
 }

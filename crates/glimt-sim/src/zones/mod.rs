@@ -46,7 +46,7 @@ pub struct Crossing<W = Traced> {
     pub mask: Mask<W>,
     /// How far along the leg, from 0 to 1.
     pub share: Float<W>,
-    /// Where its centre then is.
+    /// Where its centre is just before. That is on the leg, and so clear of every surface that it meets later.
     pub position: Vec3<W>,
     /// Points to the side that it came from.
     pub normal: Vec3<W>,

@@ -137,10 +137,13 @@ impl PlacedZone {
         normal * normal.dot(side).sign()
     }
 
+    fn frame_at_start(&self, leg: Leg) -> Frame {
+        if leg.opens_step { self.placement.frame_before() } else { self.placement.frame() }
+    }
+
     /// The leg as the zone sees it, and its signed distance at the start.
     fn ray(&self, leg: Leg) -> Option<(Ray, Float)> {
-        let frame = if leg.opens_step { self.placement.frame_before() } else { self.placement.frame() };
-        let start = frame.unscaled_local(leg.from);
+        let start = self.frame_at_start(leg).unscaled_local(leg.from);
         let distance = self.geometry.distance(start)?;
         let travel = self.local(leg.to) - start;
         let noise = (travel.length() + self.size()) * (2.0 * TOLERANCE);
@@ -177,13 +180,15 @@ impl PlacedZone {
                 when(from_inside, outside, || self.geometry.hit_from_inside(&ray))
             }
         };
-        let frame = self.placement.frame();
+        let (frame, fall) = (self.placement.frame(), (-hit.normal.dot(ray.travel)).max(1e-20));
+        let clear = ray.at((hit.time - self.size() * SKIN / fall).max(0.0));
         Crossing {
             mask: hit.mask & sides.admits(from_inside),
             share: hit.time,
-            position: frame.unscaled_point(hit.normal * (self.size() * SKIN) + ray.at(hit.time)),
+            // As a difference, so that a particle that cannot move does not creep by rounding.
+            position: frame.unscaled_point(clear) - self.frame_at_start(leg).unscaled_point(ray.start) + leg.from,
             normal: frame.direction(hit.normal),
-            depth: (hit.normal.dot(ray.travel) * (1.0 - hit.time)).min(0.0),
+            depth: fall * (hit.time - 1.0).min(0.0),
             from_inside,
         }
     }

@@ -149,13 +149,16 @@ units! {
 
     fn cross_plane(from: Vec3, to: Vec3; radius: Float; sheet: Sheet, size: Float) -> (Crossing) {
         let gaps = sheet.gaps(from, to, radius);
-        let share = ((gaps.before - radius) / (gaps.before - gaps.after).max(1e-20)).clamp(0.0, 1.0);
-        let (rough, sign) = (from.lerp(to, share), gaps.side.turn(radius.constant(1.0)));
-        let (normal, skin) = (sheet.normal * sign, (sheet.normal.times(rough).abs().sum() + size) * SKIN);
+        let fall = (gaps.before - gaps.after).max(1e-20);
+        let share = ((gaps.before - radius) / fall).clamp(0.0, 1.0);
+        let skin = (sheet.normal.times(from.lerp(to, share)).abs().sum() + size) * SKIN;
+        let (clear, sign) = (from.lerp(to, (share - skin / fall).max(0.0)), gaps.side.turn(radius.constant(1.0)));
+        let normal = sheet.normal * sign;
         Crossing {
             mask: meets_plane(from, to, radius, sheet),
             share,
-            position: rough + normal * (skin - sheet.gaps(from, rough, radius).depth()),
+            // A plane that moves has passed this point by the end of the step, and takes it along.
+            position: clear - normal * sheet.gaps(from, clear, radius).depth().min(0.0),
             normal,
             depth: gaps.depth(),
             from_inside: sign.lt(0.0),

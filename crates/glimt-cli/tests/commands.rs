@@ -1,0 +1,213 @@
+//! The command as users run it.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use image::AnimationDecoder;
+use serde_json::Value;
+use tempfile::TempDir;
+
+const GLIMT: &str = env!("CARGO_BIN_EXE_glimt");
+
+struct Folder(TempDir);
+
+impl Folder {
+    /// With the starter effect in `fx.jsonc`.
+    fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        folder.succeed("new fx.jsonc");
+        folder
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(GLIMT);
+        command.args(arguments.split(' ')).current_dir(self.0.path());
+        command
+    }
+
+    #[track_caller]
+    fn succeed(&self, arguments: &str) -> String {
+        let output = self.command(arguments).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    fn path(&self, name: &str) -> std::path::PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn text(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    fn names(&self) -> Vec<String> {
+        let mut names: Vec<_> = fs::read_dir(self.0.path())
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+            .collect();
+        names.sort();
+        names
+    }
+}
+
+#[track_caller]
+fn assert_fails(command: &mut Command, status: i32, words: &str) {
+    let output = command.output().unwrap();
+    let errors = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(status) && errors.contains(words), "{}: {errors}", output.status);
+}
+
+#[test]
+fn new_writes_an_effect_beside_its_schema_and_never_overwrites() {
+    let folder = Folder::new();
+    assert!(folder.text("fx.jsonc").contains("\"$schema\": \"./glimt.schema.json\""));
+    assert_eq!(folder.text("glimt.schema.json"), folder.succeed("schema"));
+    assert_fails(&mut folder.command("new fx.jsonc --from fire"), 1, "already exists");
+    assert_fails(&mut folder.command("new other.jsonc --from fyre"), 2, "fire");
+}
+
+#[test]
+fn the_dump_is_ordered_exact_and_the_same_on_any_threads() {
+    let folder = Folder::new();
+    folder.succeed("new rain.jsonc --from rain");
+    let report: Value =
+        serde_json::from_str(&folder.succeed("simulate rain.jsonc --dump a.csv --at 60,30 --dt 0.02 --seed 3 --json"))
+            .unwrap();
+    let mut other =
+        folder.command("simulate rain.jsonc --dump b.csv --at 30,60 --dt 1/50 --seed 3 --threads 1 --backend cpu");
+    assert!(other.env("GLIMT_SIMD", "baseline").output().unwrap().status.success());
+    let dump = folder.text("a.csv");
+    assert!(dump == folder.text("b.csv"));
+
+    assert_eq!(dump.lines().next(), Some("step,group,id,x,y,z,vx,vy,vz,r,g,b,a,scale,mass,angle,frame,spin,age"));
+    let rows: Vec<Vec<f64>> =
+        dump.lines().skip(1).map(|line| line.split(',').map(|number| number.parse().unwrap()).collect()).collect();
+    assert!(rows.windows(2).all(|pair| pair[0][..3] < pair[1][..3]) && rows[0][0] == 30.0);
+
+    let mut effect = glimt::load(folder.path("rain.jsonc")).unwrap().effect;
+    effect.steps_per_second = 50.0;
+    let mut world = glimt::World::new(glimt::Settings { seed: 3, ..Default::default() });
+    let id = world.add_effect(&effect).unwrap();
+    let instance = world.spawn(id, glimt::Pose::IDENTITY).unwrap();
+    (0..60).for_each(|_| world.step());
+    assert_eq!(report["groups"][1]["alive"], world.particles(instance, 1).count());
+    for particle in world.particles(instance, 1) {
+        let row = rows.iter().find(|row| row[..3] == [60.0, 1.0, particle.id as f64]).unwrap();
+        assert_eq!(
+            [row[4] as f32, row[6] as f32, row[18] as f32],
+            [particle.position.y as f32, particle.velocity.x, particle.age]
+        );
+    }
+}
+
+#[test]
+fn files_are_told_apart_by_content_however_they_were_saved() {
+    let folder = Folder::new();
+    let spark = include_str!("../src/bench/effects/firework.xml");
+    for text in [spark, &folder.text("fx.jsonc")] {
+        let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        let utf16: Vec<_> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let dumps = [text.as_bytes(), windows.as_bytes(), &utf16].map(|bytes| {
+            fs::write(folder.path("é.DAT"), bytes).unwrap();
+            folder.succeed("simulate é.DAT --steps 60 --dump out.csv");
+            folder.text("out.csv")
+        });
+        assert!(dumps[0].lines().count() > 100 && dumps.iter().all(|dump| *dump == dumps[0]));
+    }
+}
+
+#[test]
+fn bad_input_and_bad_usage_have_their_statuses_and_leave_outputs_alone() {
+    let folder = Folder::new();
+    fs::write(folder.path("bad.jsonc"), "{\n  \"grups\": []\n}").unwrap();
+    fs::write(folder.path("out.csv"), "earlier").unwrap();
+    let message = "bad.jsonc:2:3: grups: unknown field \"grups\"; did you mean \"groups\"?";
+    assert_fails(&mut folder.command("simulate bad.jsonc --dump out.csv"), 1, message);
+    assert_fails(&mut folder.command("render absent.jsonc -o out.png"), 1, "absent.jsonc");
+    assert_fails(&mut folder.command("simulate fx.jsonc --dump nowhere/out.csv"), 1, "cannot write nowhere/out.csv");
+    assert_fails(folder.command("simulate fx.jsonc").env("GLIMT_SIMD", "mmx"), 1, "GLIMT_SIMD");
+    assert_fails(folder.command("render fx.jsonc -o out.mp4 --size 16x16").env("PATH", ""), 1, "needs ffmpeg");
+    for usage in [
+        "simulate fx.jsonc --dt 0",
+        "simulate fx.jsonc --steps 5 --dump out.csv --at 6",
+        "simulate fx.jsonc --dump fx.jsonc",
+        "render fx.jsonc -o out.bmp",
+        "render fx.jsonc -o out.png --duration 1",
+        "render fx.jsonc -o out.png --size 0x9",
+    ] {
+        assert_fails(&mut folder.command(usage), 2, "error");
+    }
+    assert_eq!(folder.names(), ["bad.jsonc", "fx.jsonc", "glimt.schema.json", "out.csv"]);
+    assert_eq!(folder.text("out.csv"), "earlier");
+}
+
+fn video_frames(path: &Path) -> usize {
+    let output = Command::new("ffmpeg")
+        .arg("-i")
+        .arg(path)
+        .args("-v error -f rawvideo -pix_fmt gray -".split(' '))
+        .output()
+        .unwrap();
+    assert!(output.stdout.iter().any(|&level| level > 100));
+    output.stdout.len() / (66 * 48)
+}
+
+#[test]
+fn render_writes_every_format() {
+    let folder = Folder::new();
+    folder.succeed("render fx.jsonc -o still.PNG --time 0.3 --size 65x48");
+    for out in ["f%02d.png", "a.gif", "a.mp4", "a.webm"] {
+        folder.succeed(&format!("render fx.jsonc -o {out} --duration 0.5 --fps 10 --size 65x48"));
+    }
+    let [still, third, fourth] =
+        ["still.PNG", "f03.png", "f04.png"].map(|name| image::open(folder.path(name)).unwrap().into_rgb8());
+    assert!(still.dimensions() == (65, 48) && still == third && third != fourth && !folder.path("f05.png").exists());
+
+    let gif =
+        image::codecs::gif::GifDecoder::new(BufReader::new(fs::File::open(folder.path("a.gif")).unwrap())).unwrap();
+    let delays: Vec<_> = gif.into_frames().map(|frame| frame.unwrap().delay().numer_denom_ms()).collect();
+    assert_eq!(delays, [(100, 1); 5]);
+    assert_eq!(["a.mp4", "a.webm"].map(|name| video_frames(&folder.path(name))), [5, 5]);
+}
+
+#[test]
+fn every_workload_runs_at_about_its_count() {
+    let folder = Folder::new();
+    let results: Vec<Value> = serde_json::from_str(&folder.succeed("bench --count 4000 --json")).unwrap();
+    assert_eq!(results.len(), 4);
+    for result in results {
+        let [particles, ms, floor, bytes] =
+            ["particles", "ms", "floor_ms", "bytes_per_particle"].map(|key| result[key].as_f64().unwrap());
+        assert!((3600.0..4400.0).contains(&particles) && ms > 0.0 && floor > 0.0 && bytes <= 64.0, "{result}");
+    }
+    let result: Value =
+        serde_json::from_str(&folder.succeed("bench fountain --count 500 --dump out.csv --json")).unwrap();
+    assert_eq!(result["particles"], folder.text("out.csv").lines().count() - 1);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn play_reloads_on_save_and_outlives_a_broken_file() {
+    let folder = Folder::new();
+    assert_fails(folder.command("play fx.jsonc").env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY"), 1, "no display");
+
+    // The shell says which process is the player, so that it can be ended and the display cleaned up.
+    let mut command = Command::new("xvfb-run");
+    command
+        .args(["-a", "sh", "-c", "echo $$; exec timeout 120 \"$0\" play fx.jsonc 2>&1", GLIMT])
+        .env_remove("WAYLAND_DISPLAY");
+    let mut display = command.current_dir(folder.0.path()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(display.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let (player, good) = (lines.next().unwrap(), folder.text("fx.jsonc"));
+    let mut says = |words: &str| lines.any(|line| line.contains(words));
+    let mut heard = vec![says("Playing")];
+    for (text, words) in [("{ broken", "error: fx.jsonc:1:"), (&good, "Reloaded")] {
+        fs::write(folder.path("fx.jsonc"), text).unwrap();
+        heard.push(says(words));
+    }
+    Command::new("sh").args(["-c", "kill $0", &player]).status().unwrap();
+    display.wait().unwrap();
+    assert_eq!(heard, [true; 3]);
+}

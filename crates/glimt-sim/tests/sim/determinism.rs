@@ -1,0 +1,124 @@
+//! The same bits on every thread count and instruction set, whatever else is running.
+
+use glimt_kernel::Isa;
+use glimt_sim::effect::Effect;
+use glimt_sim::{InstanceId, Pose, Registry, Settings, Threads, World};
+use serde_json::json;
+
+use crate::support::{EXAMPLES, Run, effect, sorted};
+
+/// A host's own threads.
+pub struct Spawning(pub usize);
+
+impl Threads for Spawning {
+    fn count(&self) -> usize {
+        self.0
+    }
+
+    fn run(&self, jobs: usize, job: &(dyn Fn(usize) + Sync)) {
+        std::thread::scope(|scope| (0..jobs).rev().for_each(|index| drop(scope.spawn(move || job(index)))));
+    }
+}
+
+/// FNV-1a of every particle, in storage order.
+pub fn hash(world: &World, instance: InstanceId, groups: usize) -> u64 {
+    let words = (0..groups).flat_map(|group| world.particles(instance, group)).flat_map(|particle| {
+        let rest = [particle.scale, particle.mass, particle.angle, particle.frame, particle.spin, particle.age];
+        let floats = particle.velocity.to_array().into_iter().chain(particle.color).chain(rest);
+        floats
+            .map(|float| float.to_bits().into())
+            .chain(particle.position.to_array().map(f64::to_bits))
+            .chain([particle.id])
+    });
+    words.fold(0xcbf2_9ce4_8422_2325, |hash, word| (hash ^ word).wrapping_mul(0x100_0000_01b3))
+}
+
+/// Large enough for ten threads, over capacity, and with every kind of zone and module.
+fn crowd() -> Effect {
+    let splash = json!([{ "type": "spawn", "group": "echo", "count": [0, 2], "align": "normal", "emitter": { "type": "spheric" } }]);
+    let obstacles = ["plane", "sphere", "box", "cylinder", "ring"].into_iter().zip(0..).map(|(shape, index)| {
+        json!({ "type": "obstacle", "zone": { "type": shape, "position": [index - 2, -1, 0], "rotation": [0, 0, 5 * index] }, "on_contact": splash })
+    });
+    let forces =
+        ["gravity", "friction", "random_force", "point_mass", "vortex", "rotator"].map(|kind| json!({ "type": kind }));
+    effect(&json!({ "groups": [
+        { "name": "echo", "capacity": 20_000, "lifetime": [0.1, 0.3], "color": { "from": ["#f00", "#0f0"], "to": "#00f0" } },
+        {
+            "capacity": 150_000, "lifetime": [0.2, 0.7], "collision_radius": 0.02, "scale": { "from": 1, "to": [0, 2] }, "mass": [1, 3], "spin": [-90, 90],
+            "emitters": [{ "type": "random", "flow": 400_000, "speed": [0, 5], "zone": { "type": "cylinder", "radius": 2 } }],
+            "modifiers": forces.into_iter().chain(obstacles).collect::<Vec<_>>(),
+        },
+    ] }))
+}
+
+#[test]
+fn hashes_are_pinned_across_threads_and_instruction_sets() {
+    let examples = EXAMPLES.map(|text| (Effect::from_jsonc(text, &Registry::default()).unwrap(), 150));
+    let cases: Vec<_> = examples.into_iter().chain([(crowd(), 36)]).collect();
+    let runs = Isa::available().map(|isa| (isa, 1)).chain([(Isa::best(), 2), (Isa::best(), 10)]);
+    for (isa, threads) in runs {
+        let hashes: Vec<_> = cases
+            .iter()
+            .map(|(effect, steps)| {
+                let mut run = Run::with(
+                    effect,
+                    Settings { isa, threads: Box::new(Spawning(threads)), seed: 7, ..Settings::default() },
+                    Pose::IDENTITY,
+                );
+                run.world.set_pose(run.instance, Pose::at([0.3, 0.0, 0.0]));
+                run.world.advance(0.1);
+                run.steps(*steps);
+                hash(&run.world, run.instance, effect.groups.len())
+            })
+            .collect();
+        assert_eq!(hashes, PINNED, "{} on {threads} threads: {hashes:#018x?}", isa.name());
+    }
+}
+
+/// These change when an example or a module's arithmetic does, and must then change everywhere alike.
+const PINNED: [u64; 5] = [0; 5];
+
+#[test]
+fn an_instance_is_untouched_by_others_that_come_and_go() {
+    let [fireworks, rain] = [1, 3].map(|index| Effect::from_jsonc(EXAMPLES[index], &Registry::default()).unwrap());
+    let [mut alone, mut crowded] = [(); 2].map(|()| Run::with(&rain, Settings::default(), Pose::IDENTITY));
+    let flow = crowded.world.tunable(crowded.effect, "groups/drops/emitters/0/speed").unwrap();
+    for round in 0..12 {
+        let other_effect = crowded.world.add_effect(&fireworks).unwrap();
+        crowded.world.spawn(other_effect, Pose::IDENTITY).unwrap();
+        let twin = crowded.world.spawn(crowded.effect, Pose::at([f64::from(round), 0.0, 0.0])).unwrap();
+        crowded.world.set(twin, flow, &[30.0]).unwrap();
+        crowded.steps(15).world.remove_effect(other_effect);
+        if round % 3 > 0 {
+            crowded.world.remove(twin);
+        }
+        alone.steps(15);
+        assert_eq!(hash(&alone.world, alone.instance, 3), hash(&crowded.world, crowded.instance, 3));
+    }
+}
+
+#[test]
+fn seeds_and_instances_differ_and_an_explicit_seed_repeats() {
+    let group = json!({ "emitters": [{ "type": "random", "flow": 600 }] });
+    let mut run = Run::of_group(group.clone());
+    let second = run.world.spawn(run.effect, Pose::IDENTITY).unwrap();
+    let again = run.world.spawn_seeded(run.effect, Pose::IDENTITY, 0).unwrap();
+    let mut reseeded =
+        Run::with(&effect(&json!({ "groups": [group] })), Settings { seed: 1, ..Settings::default() }, Pose::IDENTITY);
+    let first = run.steps(9).particles(0);
+    assert_eq!(first, sorted(&run.world, again, 0));
+    assert_ne!(first, sorted(&run.world, second, 0));
+    assert_ne!(first, reseeded.steps(9).particles(0));
+    assert_ne!(sorted(&run.world, second, 0), reseeded.particles(0));
+}
+
+#[test]
+fn draws_survive_saving_and_edits_to_other_parts() {
+    let group = json!({ "name": "kept", "lifetime": [1, 2], "emitters": [{ "type": "random", "flow": 600 }], "modifiers": [{ "type": "random_force" }] });
+    let mut edited = group.clone();
+    edited["modifiers"] = json!([{ "type": "rotator" }, { "type": "random_force" }]);
+    let saved = effect(&json!({ "groups": [{ "name": "new" }, edited] })).to_json();
+    let mut reopened =
+        Run::with(&Effect::from_jsonc(&saved, &Registry::default()).unwrap(), Settings::default(), Pose::IDENTITY);
+    assert_eq!(Run::of_group(group).steps(90).particles(0), reopened.steps(90).particles(1));
+}
