@@ -100,7 +100,7 @@ fn gif(file: &mut dyn Write, frames: Frames, size: [u32; 2], fps: f64) -> Result
     let hundredths = |frames: usize| (frames as f64 * 100.0 / fps).round();
     for (index, frame) in frames.enumerate() {
         let delay = (hundredths(index + 1) - hundredths(index)) as u16;
-        encoder.write_frame(&gif::Frame { delay, ..gif::Frame::from_rgb_speed(width, height, &frame?, 5) })?;
+        encoder.write_frame(&gif::Frame { delay, ..gif::Frame::from_rgb_speed(width, height, &frame?, 10) })?;
     }
     encoder.into_inner()?;
     Ok(())

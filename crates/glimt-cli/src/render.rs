@@ -78,6 +78,7 @@ pub fn run(options: &Options) -> Result<()> {
 
     let mut stage = Stage::new(&stage::open(file)?, engine)?;
     let mut offscreen = Offscreen::new(&Gpu::headless()?, size)?;
+    offscreen.renderer.look.dither = !gif;
     stage.load_textures(&mut offscreen.renderer, file);
     let (camera, fullest) = stage.survey(time.unwrap_or(0.0) + duration, size)?;
     let start = time.unwrap_or(if still { fullest } else { 0.0 });

@@ -30,7 +30,7 @@ pub mod wgsl;
 pub use cpu::isa::{Isa, UnknownIsa};
 pub use cpu::machine::{Block, Machine, Session, Uniforms};
 pub use cpu::program::Program;
-pub use cpu::words::{LINE, Words, prefetch};
+pub use cpu::words::{LINE, Words};
 pub use ir::graph::{Column, Graph, Type};
 pub use ir::op::Op;
 pub use ir::trace::{Traced, append, trace, when};

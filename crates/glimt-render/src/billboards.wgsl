@@ -30,7 +30,7 @@ const FACE_UPRIGHT = 2u;
 const FACE_FLAT = 3u;
 
 // A smaller sprite would twinkle as it crosses pixels, so it is drawn this large and fainter.
-const LEAST_RADIUS_IN_PIXELS = 1.5;
+const LEAST_RADIUS_IN_PIXELS = 2.0;
 
 // Sums of light must stay finite in half precision.
 const BRIGHTEST = 1000.0;
@@ -39,6 +39,8 @@ struct Corner {
     @builtin(position) position: vec4f,
     @location(0) uv: vec2f,
     @location(1) @interpolate(flat) color: vec4f,
+    // From -1 to 1 across the rectangle.
+    @location(2) place: vec2f,
 }
 
 fn word(column: u32, sprite: u32) -> u32 {
@@ -107,11 +109,14 @@ fn vertex(@builtin(vertex_index) index: u32) -> Corner {
     let view = vec2f(dot(point, settings.right), dot(point, settings.up));
     out.position = vec4f(view / settings.half_view, settings.near, dot(point, settings.ahead));
     out.uv = (vec2f(vec2u(cell % settings.atlas.x, cell / settings.atlas.x)) + vec2f(corner.x, 1.0 - corner.y)) / vec2f(settings.atlas);
+    out.place = corner * 2.0 - 1.0;
     out.color = vec4f(color.rgb * min(opacity * settings.intensity, BRIGHTEST), opacity * settings.coverage);
     return out;
 }
 
 @fragment
 fn shade(in: Corner) -> @location(0) vec4f {
-    return textureSample(picture, smooth_sampler, in.uv) * in.color;
+    // A small sprite samples a blurred level that is not clear at its edges, which would then be jagged.
+    let pixels_inside = saturate((1.0 - abs(in.place)) / max(fwidth(in.place), vec2f(1e-6)));
+    return textureSample(picture, smooth_sampler, in.uv) * in.color * (pixels_inside.x * pixels_inside.y);
 }

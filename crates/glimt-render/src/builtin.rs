@@ -40,7 +40,7 @@ fn glow(at: Vec2, sharpness: f32) -> f32 {
 
 fn star(at: Vec2) -> f32 {
     let ray = |along: f32, across: f32| (1.0 - along.abs()).powi(3) * (-across.abs() * 32.0).exp();
-    (glow(at, 45.0) + 0.1 * glow(at, 6.0) + ray(at.x, at.y) + ray(at.y, at.x)).min(1.0)
+    (glow(at, 45.0) + 0.12 * glow(at, 13.0) + ray(at.x, at.y) + ray(at.y, at.x)).min(1.0)
 }
 
 fn bubble(at: Vec2) -> Vec4 {

@@ -11,7 +11,7 @@ const SAMPLES_PER_GROUP: usize = 400;
 /// This share of the sprites may fall outside the picture, so that strays do not shrink the rest.
 const STRAYS: f32 = 0.004;
 
-const MARGIN: f32 = 1.12;
+const MARGIN: f32 = 1.15;
 
 /// Collects where sprites have been, and frames them.
 #[derive(Debug, Default)]

@@ -85,7 +85,7 @@ impl Post {
         queue.write_buffer(
             &self.settings,
             0,
-            bytemuck::bytes_of(&[look.exposure, look.bloom, self.encode.into(), 0.0]),
+            bytemuck::bytes_of(&[look.exposure, look.bloom, self.encode.into(), look.dither.into()]),
         );
         let [r, g, b] = look.background.map(f64::from);
         scene(&mut begin_pass(encoder, &levels[0].view, wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 })));

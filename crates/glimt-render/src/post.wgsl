@@ -5,6 +5,7 @@ struct Settings {
     bloom: f32,
     // 1 where the target does not encode sRGB itself.
     encode: f32,
+    dither: f32,
 }
 
 @group(0) @binding(0) var source: texture_2d<f32>;
@@ -67,9 +68,9 @@ fn tone_map(in: Pixel) -> @location(0) vec4f {
     let spill = max(max(light.r, max(light.g, light.b)) - 1.0, 0.0) * 0.025;
     var shown = roll_off(light + spill);
 
-    // Half a level of noise (Jimenez's interleaved gradient) keeps dark glows from banding.
+    // About half an 8-bit level of Jimenez's interleaved gradient noise.
     let noise = fract(52.982918 * fract(dot(in.position.xy, vec2f(0.06711056, 0.00583715)))) - 0.5;
-    shown = max(shown + noise * sqrt(shown) * (1.6 / 255.0), vec3f(0.0));
+    shown = max(shown + noise * settings.dither * sqrt(shown) * (1.6 / 255.0), vec3f(0.0));
     if settings.encode != 0.0 {
         shown = to_srgb(shown);
     }

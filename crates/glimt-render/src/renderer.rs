@@ -19,11 +19,13 @@ pub struct Look {
     pub exposure: f32,
     /// The share of light that is scattered into a glow, from 0 to 1.
     pub bloom: f32,
+    /// Adds faint noise, which keeps dark glows from banding but compresses badly.
+    pub dither: bool,
 }
 
 impl Default for Look {
     fn default() -> Self {
-        Self { background: [0.004, 0.005, 0.009], exposure: 1.0, bloom: 0.1 }
+        Self { background: [0.004, 0.005, 0.009], exposure: 1.0, bloom: 0.14, dither: true }
     }
 }
 

@@ -98,7 +98,7 @@ fn to_srgb(x: f32) -> f32 {
 fn upload(device: &wgpu::Device, queue: &wgpu::Queue, mut image: Rgba32FImage, atlas: [u32; 2]) -> Picture {
     let size = [image.width(), image.height()];
     // Smaller levels than this would mix neighbouring cells.
-    let levels = ((size[0] / atlas[0]).min(size[1] / atlas[1]) / 4).max(1).ilog2() + 1;
+    let levels = ((size[0] / atlas[0]).min(size[1] / atlas[1]) / 8).max(1).ilog2() + 1;
     let mut bytes = Vec::new();
     for level in 0..levels {
         if level > 0 {

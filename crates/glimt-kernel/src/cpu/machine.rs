@@ -4,6 +4,7 @@ use super::code::{Code, STRIP};
 use super::execute::Run;
 use super::masked::{INDEX_SLACK, Scanner};
 use super::simd::Frame;
+use super::words::prefetch;
 use crate::{Program, Words};
 
 /// The columns of some particles. Column `n` starts at `n` times the program's stride.
@@ -16,12 +17,15 @@ pub struct Block<'a> {
     pub inputs: &'a [u32],
     /// How many particles.
     pub len: usize,
+    /// The state and length of the next block. They are fetched into the cache a few columns at a time
+    /// while this one computes, which only pays where the columns are short.
+    pub next: (&'a [u32], usize),
 }
 
 impl<'a> Block<'a> {
     /// A block without inputs.
     pub fn new(state: &'a mut [u32], len: usize) -> Self {
-        Self { state, inputs: &[], len }
+        Self { state, inputs: &[], len, next: (&[], 0) }
     }
 }
 
@@ -102,7 +106,7 @@ impl Machine {
             for (column, &slot) in inputs.chunks_exact_mut(stride).zip(&program.uniforms) {
                 column.iter_mut().zip(instances).for_each(|(word, &instance)| *word = uniform(instance, slot));
             }
-            let block = Block { state, inputs, len: instances.len() };
+            let block = Block { inputs, ..Block::new(state, instances.len()) };
             self.bind(program, &program.hoist).execute(&[], &[], block, &mut []);
             for (index, column) in state.chunks_exact(stride).enumerate() {
                 column.iter().zip(instances).for_each(|(&word, &instance)| put(instance, index, word));
@@ -177,6 +181,8 @@ impl Session<'_> {
         let inputs = block.inputs[..code.input_columns * stride - rows.len()].as_ptr();
         let slot_zero = registers.wrapping_sub((code.state_columns + code.input_columns) * register_stride);
 
+        let per_instruction = code.state_columns.div_ceil(code.instructions.len().max(1));
+        let mut upcoming = 0..if block.next.1 > 0 { code.state_columns } else { 0 };
         for first in (0..block.len).step_by(STRIP) {
             let slots = machine.slots[..code.state_columns + code.input_columns].split_at_mut(code.state_columns);
             point_at(slots.0, state.wrapping_add(first), stride);
@@ -187,10 +193,16 @@ impl Session<'_> {
             let frame = Frame { slots: machine.slots.as_mut_ptr().cast(), scalars: machine.scalars.as_ptr() };
             let mut run =
                 Run { frame, operands: &code.operands, scanner, register_stride, slot_zero, first, table, lists };
-            // SAFETY: every slot now points at room for the strip, rounded up to a line. The scalars and
-            // indices have the room that the code needs, every row lies in the table, and the code was
-            // compiled for an instruction set that the processor has.
-            unsafe { run.instructions(&code.instructions, STRIP.min(block.len - first), machine.indices.as_mut_ptr()) };
+            let len = STRIP.min(block.len - first);
+            for instruction in code.instructions.chunks(1) {
+                for column in upcoming.by_ref().take(per_instruction) {
+                    prefetch(&block.next.0[column * stride..][..block.next.1]);
+                }
+                // SAFETY: every slot now points at room for the strip, rounded up to a line. The scalars and
+                // indices have the room that the code needs, every row lies in the table, and the code was
+                // compiled for an instruction set that the processor has.
+                unsafe { run.instructions(instruction, len, machine.indices.as_mut_ptr()) };
+            }
         }
     }
 }

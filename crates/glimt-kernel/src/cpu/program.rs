@@ -41,11 +41,6 @@ impl Program {
         }
     }
 
-    /// How many state columns it reaches into, counted from the first.
-    pub fn state_columns(&self) -> usize {
-        self.shared.state_columns
-    }
-
     /// The extra line keeps registers from sharing cache sets.
     pub(super) fn register_stride(&self) -> usize {
         self.stride.min(STRIP + LINE)

@@ -17,7 +17,7 @@ pub struct Words {
 }
 
 impl Words {
-    /// Allocates `len` words.
+    /// Allocates `words`.
     pub fn zeroed(len: usize) -> Self {
         let padded = vec![0u32; len + LINE];
         let start = padded.as_ptr().addr().wrapping_neg() % (LINE * 4) / 4;
@@ -48,14 +48,14 @@ impl DerefMut for Words {
     }
 }
 
-/// Starts to bring `words` into the cache, on processors where stable Rust can.
-#[inline]
-pub fn prefetch(words: &[u32]) {
-    for _line in words.chunks(LINE) {
+/// Starts to bring `len` words into the cache, on processors where stable Rust can.
+#[inline(always)]
+pub(super) fn prefetch(words: &[u32]) {
+    for _line in (0..words.len().div_ceil(LINE)).map(|line| words.as_ptr().wrapping_add(line * LINE)) {
         #[cfg(target_arch = "x86_64")]
-        // SAFETY: every x86-64 has SSE.
+        // SAFETY: every x86-64 has SSE, and a prefetch of any address is harmless.
         unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_line.as_ptr().cast());
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_line.cast());
         }
     }
 }

@@ -100,7 +100,7 @@ fn on_cpu(graph: &Graph, isa: Isa, columns: usize, inputs: &[u32], uniforms: &[u
     let (program, mut machine) = (Program::compile(graph, isa, LEN), Machine::default());
     let (mut hoisted, mut state, mut lists) = (vec![0; program.hoisted_len()], vec![0; columns * LEN], [Vec::new()]);
     machine.hoist(&program, &[0], |_, slot| uniforms[slot], |_, index, word| hoisted[index] = word);
-    machine.run(&program, Uniforms::Shared(&hoisted), Block { state: &mut state, inputs, len: LEN }, &mut lists);
+    machine.run(&program, Uniforms::Shared(&hoisted), Block { inputs, ..Block::new(&mut state, LEN) }, &mut lists);
     (state, std::mem::take(&mut lists[0]))
 }
 

@@ -14,7 +14,7 @@ use crate::GPU;
 /// In the plane z = 0 a metre is 20 pixels, and the origin is at (100, 100).
 const CAMERA: Camera = Camera { eye: DVec3::new(0.0, 0.0, 5.0), target: DVec3::ZERO, field_of_view: 90.0 };
 
-const PLAIN: Look = Look { background: [0.0; 3], exposure: 1.0, bloom: 0.0 };
+const PLAIN: Look = Look { background: [0.0; 3], exposure: 1.0, bloom: 0.0, dither: false };
 
 fn at(position: [f32; 3]) -> Value {
     json!({ "type": "static", "bursts": [{}], "zone": { "type": "point", "position": position } })

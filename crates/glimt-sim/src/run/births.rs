@@ -126,7 +126,7 @@ impl Nursery<'_> {
         worker.machine.run(
             &source.program.code,
             uniforms,
-            Block { state: &mut worker.staging, inputs, len },
+            Block { inputs, ..Block::new(&mut worker.staging, len) },
             &mut outbox.lists,
         );
 
@@ -139,7 +139,7 @@ impl Nursery<'_> {
             layout.append(words, &mut page.len, (&worker.staging, STAGING_STRIDE), start, count);
             let dead = &outbox.lists[DEATHS][deaths_seen..];
             let dead = &dead[..dead.partition_point(|&lane| (lane as usize) < start + count)];
-            layout.remove(words, &mut page.len, first, dead.iter().map(|&lane| lane as usize - start));
+            layout.remove(words, &mut page.len, dead.iter().map(|&lane| first + lane as usize - start));
             (start, deaths_seen) = (start + count, deaths_seen + dead.len());
             let sender = Sender { owner: page.owner, page_serial: page.serial, source: Some(run.source) };
             outbox.wrap(&self.group.list_widths, sender, start);

@@ -154,7 +154,7 @@ fn write_sprites(crew: &mut Crew, runtime: &Runtime, pages: &[(u32, u32)], origi
             worker.machine.run(
                 &program.code,
                 uniforms,
-                Block { state: &mut worker.staging, inputs: pool.words_of(page), len },
+                Block { inputs: pool.words_of(page), ..Block::new(&mut worker.staging, len) },
                 &mut [],
             );
             let offset = (runtime.instances[row as usize].origin - origin).as_vec3();

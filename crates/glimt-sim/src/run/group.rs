@@ -1,6 +1,6 @@
 //! One group's particles, and their step.
 
-use glimt_kernel::{Block, prefetch};
+use glimt_kernel::Block;
 
 use super::compiled::{Compiled, CompiledGroup};
 use super::pool::{Pool, Shard};
@@ -70,15 +70,13 @@ pub(super) fn step_shard(
     let pages = shard.pages.iter_mut().zip(shard.words.chunks_exact_mut(layout.words()));
     let mut pages = pages.filter(|(page, _)| page.len > 0).peekable();
     while let Some((page, words)) = pages.next() {
-        if let Some((next, words)) = pages.peek().filter(|(next, _)| next.len <= SHORT_COLUMN) {
-            let columns = words.chunks_exact(layout.stride).take(group.step.code.state_columns());
-            columns.for_each(|column| prefetch(&column[..next.len as usize]));
-        }
+        let next = pages.peek().filter(|(next, _)| next.len <= SHORT_COLUMN);
+        let next = next.map_or((&[][..], 0), |(next, words)| (&**words, next.len as usize));
         let len = page.len as usize;
         outbox.lists[DEATHS].clear();
         let uniforms = &hoisted[compiled.hoisted(&group.step, page.owner)];
-        session.run(uniforms, Block::new(words, len), &mut outbox.lists);
-        layout.remove(words, &mut page.len, 0, outbox.lists[DEATHS].iter().map(|&lane| lane as usize));
+        session.run(uniforms, Block { next, ..Block::new(words, len) }, &mut outbox.lists);
+        layout.remove(words, &mut page.len, outbox.lists[DEATHS].iter().map(|&lane| lane as usize));
         outbox.wrap(&group.list_widths, Sender { owner: page.owner, page_serial: page.serial, source: None }, len);
     }
 }

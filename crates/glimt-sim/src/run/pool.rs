@@ -56,16 +56,22 @@ impl PageLayout {
         if particles <= self.len { 1 } else { 2 * particles / self.len + 2 }
     }
 
-    /// Removes the particles at `dead`, which is in ascending order and counts from `first`.
+    /// Removes the particles at `dead`, which is in ascending order.
     #[inline]
-    pub fn remove(&self, words: &mut [u32], len: &mut u32, first: usize, dead: impl DoubleEndedIterator<Item = usize>) {
-        for lane in dead.rev() {
-            *len -= 1;
-            let (to, from) = (first + lane, *len as usize);
-            for column in words.chunks_exact_mut(self.stride) {
-                column[to] = column[from];
-            }
+    pub fn remove(
+        &self,
+        words: &mut [u32],
+        len: &mut u32,
+        dead: impl DoubleEndedIterator<Item = usize> + ExactSizeIterator + Clone,
+    ) {
+        if dead.len() == 0 {
+            return;
         }
+        // A column at a time, so that the cache misses in one that the step did not touch overlap.
+        for column in words.chunks_exact_mut(self.stride) {
+            dead.clone().rev().zip(1..).for_each(|(to, back)| column[to] = column[*len as usize - back]);
+        }
+        *len -= dead.len() as u32;
     }
 
     /// Appends particles `start..start + count` of another block, whose columns are `stride` apart.

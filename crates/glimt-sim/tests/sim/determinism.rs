@@ -76,7 +76,8 @@ fn hashes_are_pinned_across_threads_and_instruction_sets() {
 }
 
 /// These change when an example or a module's arithmetic does, and must then change everywhere alike.
-const PINNED: [u64; 5] = [0; 5];
+const PINNED: [u64; 5] =
+    [0x2cad_facf_5ab2_8146, 0xbccf_a5f3_f812_3308, 0x1027_6a4d_8645_31f7, 0x91c9_913c_2af0_0b36, 0xacb7_aa64_2f58_b38f];
 
 #[test]
 fn an_instance_is_untouched_by_others_that_come_and_go() {
