@@ -29,12 +29,10 @@ fn cannot_write(destination: &Path) -> String {
 
 impl Pending {
     pub fn new(destination: &Path) -> Result<Self> {
-        // The rename would put a plain file in the place of a device or a pipe.
-        anyhow::ensure!(
-            !destination.exists() || destination.is_file(),
-            "{}: it is not a plain file",
-            cannot_write(destination)
-        );
+        // The rename would put a plain file in the place of a link, a device or a pipe.
+        let is_there = destination.symlink_metadata().is_ok();
+        anyhow::ensure!(!is_there || destination.is_file(), "{}: it is not a plain file", cannot_write(destination));
+        let destination = &if is_there { destination.canonicalize()? } else { destination.to_owned() };
         let mut builder = tempfile::Builder::new();
         // Less the umask, as for any new file. Temporary files are private by default.
         #[cfg(unix)]

@@ -143,6 +143,16 @@ fn bad_input_and_bad_usage_have_their_statuses_and_leave_outputs_alone() {
     assert_eq!(folder.text("out.csv"), "earlier");
 }
 
+#[test]
+#[cfg(unix)]
+fn an_output_is_written_through_a_link() {
+    let folder = Folder::new();
+    fs::write(folder.path("real.csv"), "").unwrap();
+    std::os::unix::fs::symlink("real.csv", folder.path("link.csv")).unwrap();
+    folder.succeed("simulate fx.jsonc --steps 1 --dump link.csv");
+    assert!(folder.path("link.csv").is_symlink() && folder.text("real.csv").starts_with("step,"));
+}
+
 fn video_frames(path: &Path) -> usize {
     let output = Command::new("ffmpeg")
         .arg("-i")

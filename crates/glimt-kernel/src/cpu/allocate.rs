@@ -240,9 +240,21 @@ impl Emitter<'_> {
             }
         };
         self.free.extend(inner.occupied.iter().collect::<BTreeSet<_>>());
-        let body = inner.instructions;
-        outer.instructions.push(Instruction::Masked(Box::new(Masked { mask, imports, body, exports })));
+        let (body, packing_pays) = (inner.instructions, self.packing_pays(region, imports.len()));
+        outer.instructions.push(Instruction::Masked(Box::new(Masked { mask, imports, body, exports, packing_pays })));
         dying.iter().for_each(|&value| self.release(outer, value));
+    }
+
+    /// A rough count of cycles: one for each operand of a vector, and a little less for each word moved.
+    fn packing_pays(&self, region: &Region, imports: usize) -> f32 {
+        let Exit::Merge(merges) = &region.exit else { return 1.0 };
+        let cost = |statement: &Statement| match statement {
+            Statement::Call(call) => call.arguments.len() + call.results.len(),
+            Statement::Region(inner) => inner.body.len(),
+        };
+        let body = region.body.iter().map(cost).sum::<usize>() as f32;
+        let moves = ((imports + merges.len()) * self.isa.lanes()) as f32 * 0.75;
+        (body + 2.0 * merges.len() as f32) / (body + moves)
     }
 
     /// Copies the final values that could not be computed in place.

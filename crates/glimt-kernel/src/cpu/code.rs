@@ -32,6 +32,8 @@ pub(super) struct Masked {
     pub imports: Vec<(Slot, Slot)>,
     pub body: Vec<Instruction>,
     pub exports: Exports,
+    /// Up to this share of masked particles, packing them is quicker than running over all.
+    pub packing_pays: f32,
 }
 
 #[derive(Debug)]

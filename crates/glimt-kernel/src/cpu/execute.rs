@@ -52,10 +52,7 @@ impl Run<'_> {
         unsafe {
             let mask = self.column(region.mask);
             let deeper = indices.add(self.register_stride + INDEX_SLACK);
-            let limit = match region.exports {
-                Exports::Merge(_) => len * 2 / 5,
-                Exports::Append { .. } => len,
-            };
+            let limit = (len as f32 * region.packing_pays) as usize;
             let count = (self.scanner.scan)(mask, len, limit, indices);
             if count == 0 {
                 return;

@@ -9,6 +9,7 @@ pub(crate) trait Token: Simd {
     unsafe fn assume() -> Self;
 }
 
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 macro_rules! tokens {
     ($($token:ty),+) => {$(
         impl Token for $token {
@@ -123,6 +124,11 @@ impl Isa {
                 _ => Avx512::assume().vectorize(code),
             }
         }
+    }
+
+    /// Words in a vector.
+    pub(crate) fn lanes(self) -> usize {
+        4 << self.0
     }
 
     pub(crate) fn tier(self) -> usize {

@@ -1,12 +1,9 @@
-//! Admits the births that are asked for, and carries them out.
-
-use std::ops::Range;
+//! Carries out the births that have been admitted.
 
 use glimt_kernel::{Block, LINE, Uniforms};
 
 use super::compiled::{Compiled, CompiledGroup, Source};
-use super::group::Population;
-use super::pool::{PAGE_LEN, Pool, STAGING_STRIDE, Shard};
+use super::pool::{PAGE_LEN, STAGING_STRIDE, Shard};
 use super::requests::{Queue, Sender};
 use super::worker::Worker;
 use crate::lower::layout::{DEATHS, request};
@@ -17,64 +14,14 @@ const SHORT_RUN: u32 = 32;
 /// Births from one source into one page.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Run {
-    source: u32,
+    pub source: u32,
     /// The page's place in its shard.
-    page: u32,
-    len: u32,
+    pub page: u32,
+    pub len: u32,
     /// Where its first request is in the source's queue, and how many of that one's births are in earlier runs.
-    word: usize,
-    skip: u32,
-    seed: u32,
-}
-
-/// Finds room for one instance's births in one step.
-pub(super) struct Admission<'a> {
-    pub pool: &'a mut Pool,
-    pub population: &'a mut Population,
-    pub owner: u32,
+    pub word: usize,
+    pub skip: u32,
     pub seed: u32,
-    /// How many more may be born.
-    pub room: usize,
-    /// How many of those fit the newest page.
-    pub room_in_page: usize,
-}
-
-impl Admission<'_> {
-    /// Plans the requests in `span` of a source's queue, as far as there is room.
-    #[inline]
-    pub fn admit(&mut self, (index, source): (usize, &Source), words: &[u32], span: Range<usize>) {
-        let count_at = |word: usize| words[word + request::COUNT];
-        let asked: u64 = span.clone().step_by(source.width).map(|word| u64::from(count_at(word))).sum();
-        let mut left = asked.min(self.room as u64) as usize;
-        self.room -= left;
-        self.population.born += left as u64;
-        self.population.dropped += asked - left as u64;
-
-        let (mut word, mut skip) = (span.start, 0);
-        while left > 0 {
-            if self.room_in_page == 0 {
-                self.population.add_page(self.pool, self.owner);
-                self.room_in_page = self.pool.layout.len;
-            }
-            let page = *self.population.pages.last().expect("there is room, so there is a page");
-            let len = left.min(self.room_in_page);
-            self.pool.plan(
-                page,
-                Run {
-                    source: index as u32,
-                    page: self.pool.layout.locate(page).1 as u32,
-                    len: len as u32,
-                    word,
-                    skip,
-                    seed: self.seed,
-                },
-            );
-            (left, self.room_in_page, skip) = (left - len, self.room_in_page - len, skip + len as u32);
-            while left > 0 && skip >= count_at(word) {
-                (skip, word) = (skip - count_at(word), word + source.width);
-            }
-        }
-    }
 }
 
 /// What births read.

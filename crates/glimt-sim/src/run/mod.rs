@@ -1,5 +1,6 @@
 //! Runs lowered effects on the CPU.
 
+mod admission;
 mod births;
 mod clock;
 mod compiled;
@@ -12,6 +13,7 @@ pub(crate) mod pose;
 pub(crate) mod read;
 mod reload;
 mod requests;
+mod reserve;
 mod runtime;
 mod schedule;
 mod sort;

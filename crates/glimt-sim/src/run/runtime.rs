@@ -2,22 +2,16 @@
 
 use glam::DVec3;
 
-use super::births::{Admission, Nursery};
+use super::births::Nursery;
 use super::clock;
 use super::compiled::Compiled;
-use super::group::{GroupState, Population, step_shard};
+use super::group::{GroupState, step_shard};
 use super::instance::{HostBurst, Instance};
 use super::pose::Pose;
 use super::requests::{self, Parcel, Queue};
-use super::schedule::{Due, Schedule};
+use super::schedule::Schedule;
 use super::worker::Crew;
-use crate::effect::BirthTiming;
-use crate::lower::blueprint::SourceKind;
 use crate::lower::layout::{column, request, uniform};
-
-/// A group sets aside room for all that its instances can hold, up to this many particles. Beyond that
-/// it allocates as it grows, so that a generous capacity does not use up address space.
-const RESERVED_PARTICLES: usize = 2_000_000;
 
 /// An instance that strays this many metres from its origin takes its origin along.
 const FARTHEST_FROM_ORIGIN: f64 = 1024.0;
@@ -42,8 +36,8 @@ pub(super) struct Runtime {
     pub host_bursts: Vec<HostBurst>,
     /// Every other step goes through the shards backwards, starting with those still in the cache.
     backwards: bool,
-    stale_rows: Vec<u32>,
-    parcels: Vec<Parcel>,
+    pub stale_rows: Vec<u32>,
+    pub parcels: Vec<Parcel>,
 }
 
 impl Runtime {
@@ -89,38 +83,6 @@ impl Runtime {
         &mut self.uniforms[row as usize * len..][..len]
     }
 
-    /// Adds a row, and all the memory that an instance in it could need.
-    pub fn add_row(&mut self) -> u32 {
-        let (rows, plan) = (self.instances.len() + 1, &self.compiled.plan);
-        self.instances.push(Instance::default());
-        self.uniforms.resize(rows * plan.tables.uniforms.len(), 0);
-        self.hoisted.resize(rows * self.compiled.hoisted_len, 0);
-        self.schedules.resize(rows * plan.emitters.len(), Schedule::default());
-        self.free_rows.reserve(rows);
-        self.stale_rows.reserve(rows);
-        for (state, group) in self.groups.iter_mut().zip(&self.compiled.groups) {
-            let pages = |particles: usize| group.layout.pages_for(particles.min(RESERVED_PARTICLES));
-            state
-                .populations
-                .push(Population { pages: Vec::with_capacity(pages(group.capacity)), ..Population::default() });
-            state.pool.reserve((rows * pages(group.capacity)).min(pages(RESERVED_PARTICLES)));
-            self.parcels.reserve(state.pool.reserved_pages() * group.links.len() * (1 + group.sources.len()));
-            for &link in &group.links {
-                let requests = 2 * (rows * group.capacity).min(RESERVED_PARTICLES);
-                self.queues[link].reserve(requests * plan.tables.links[link].width, rows);
-            }
-            for source in &group.sources {
-                let SourceKind::Emitter(emitter) = source.kind else { continue };
-                let repeats = |interval: f64| (1.0 / (plan.effect.steps_per_second * interval)) as usize + 1;
-                let bursts: usize =
-                    plan.emitters[emitter].emitter.bursts.iter().map(|burst| burst.interval.map_or(1, repeats)).sum();
-                self.queues[source.queue]
-                    .reserve((rows * (bursts + 1) + self.host_bursts.capacity()) * source.width, 0);
-            }
-        }
-        rows as u32 - 1
-    }
-
     pub fn start(&mut self, pose: Pose, seed: u32) -> u32 {
         if self.is_idle() {
             self.remainder = 0;
@@ -153,7 +115,7 @@ impl Runtime {
     }
 
     /// The flow of an emitter, if it is emitting at all.
-    fn flow(&self, row: u32, emitter: usize) -> Option<f64> {
+    pub fn flow(&self, row: u32, emitter: usize) -> Option<f64> {
         let (plan, uniforms) = (&self.compiled.plan.emitters[emitter], self.uniforms_of(row));
         let [flow, active] = [plan.flow, plan.active].map(|slot| f32::from_bits(uniforms[slot]));
         (self.instances[row as usize].emitting && active != 0.0).then_some(flow.into())
@@ -265,80 +227,5 @@ impl Runtime {
         if !group.links.is_empty() {
             requests::deliver(pool, &group.links, &mut self.queues, &mut self.parcels);
         }
-    }
-
-    /// Tidies an instance's pages and plans its births. Returns how many there will be.
-    fn plan_births(&mut self, index: usize, row: u32) -> usize {
-        if !self.instances[row as usize].alive {
-            return 0;
-        }
-        let GroupState { pool, populations, .. } = &mut self.groups[index];
-        let pages = &mut populations[row as usize].pages;
-        let alive = pool.tidy(pages);
-        let mut room_in_page = pages.last().map_or(0, |&page| pool.layout.len - pool.len_of(page));
-        let vacant = self.compiled.groups[index].capacity.saturating_sub(alive);
-        let (mut room, seed) = (vacant, self.uniforms_of(row)[uniform::SEED]);
-        for number in 0..self.compiled.groups[index].sources.len() {
-            let source = &self.compiled.groups[index].sources[number];
-            let span = match source.kind {
-                SourceKind::Link(link) => self.queues[link].span(row),
-                SourceKind::Emitter(emitter) => self.request_births(index, row, emitter, source.queue),
-            };
-            let (source, state) = (&self.compiled.groups[index].sources[number], &mut self.groups[index]);
-            let population = &mut state.populations[row as usize];
-            let mut admission = Admission { pool: &mut state.pool, population, owner: row, seed, room, room_in_page };
-            admission.admit((number, source), &self.queues[source.queue].words, span);
-            (room, room_in_page) = (admission.room, admission.room_in_page);
-        }
-        self.groups[index].particles += alive + vacant - room;
-        vacant - room
-    }
-
-    /// Queues what an emitter owes to a group in this step, and returns where that is in the queue.
-    fn request_births(&mut self, group: usize, row: u32, emitter: usize, queue: usize) -> std::ops::Range<usize> {
-        let (flow, step) = (self.flow(row, emitter), self.step_ticks());
-        let (plan, instance) = (&self.compiled.plan, &self.instances[row as usize]);
-        let (words, population) = (&mut self.queues[queue].words, &mut self.groups[group].populations[row as usize]);
-        let (start, capacity) = (words.len(), self.compiled.groups[group].capacity as u64);
-        let spread = plan.effect.births == BirthTiming::Spread;
-        let mut push = |Due { count, rest, spacing }, end: DVec3, velocity: DVec3| {
-            // What could never fit takes no ids, or an absurd flow would use them up in seconds.
-            let possible = count.min(capacity) as u32;
-            population.dropped += count - u64::from(possible);
-            if possible > 0 {
-                let rest = if spread { rest } else { 0.0 };
-                let (origin, velocity) = ((end - instance.origin - velocity * rest).as_vec3(), velocity.as_vec3());
-                let numbers = [
-                    rest as f32,
-                    spacing.min(1e9) as f32,
-                    origin.x,
-                    origin.y,
-                    origin.z,
-                    velocity.x,
-                    velocity.y,
-                    velocity.z,
-                ];
-                words.extend([0, possible, population.next_id, 0]);
-                words.extend(numbers.map(f32::to_bits));
-                population.next_id = population.next_id.wrapping_add(possible);
-            }
-        };
-        let asked = &self.host_bursts[self.host_bursts.partition_point(|burst| burst.row < row)..];
-        for burst in asked.iter().take_while(|burst| burst.row == row).filter(|burst| burst.emitter == emitter) {
-            push(
-                Due { count: burst.count.into(), rest: clock::seconds(step), spacing: 0.0 },
-                burst.position,
-                DVec3::ZERO,
-            );
-        }
-        if let Some(flow) = flow {
-            let [before, now] = instance.stepped.map(|pose| pose.position);
-            let velocity = (now - before) * plan.effect.steps_per_second;
-            let schedule = &mut self.schedules[row as usize * plan.emitters.len() + emitter];
-            schedule.advance(&plan.emitters[emitter], flow, instance.ticks - step..instance.ticks, |due| {
-                push(due, now, velocity)
-            });
-        }
-        start..words.len()
     }
 }
