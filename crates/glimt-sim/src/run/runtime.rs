@@ -209,9 +209,7 @@ impl Runtime {
 
     fn step_group(&mut self, crew: &mut Crew, index: usize) {
         let (compiled, state) = (&self.compiled, &mut self.groups[index]);
-        let (mut shards, backwards) = (state.pool.shards_mut().iter_mut(), self.backwards);
-        let shards = std::iter::from_fn(|| if backwards { shards.next_back() } else { shards.next() });
-        crew.share(state.particles, shards, |worker, shard| {
+        crew.share_slice(state.particles, state.pool.shards_mut(), self.backwards, |worker, shard| {
             step_shard(worker, shard, compiled, &compiled.groups[index], &self.hoisted);
         });
 
@@ -220,9 +218,10 @@ impl Runtime {
 
         let (group, pool) = (&self.compiled.groups[index], &mut self.groups[index].pool);
         let nursery = Nursery { compiled: &self.compiled, group, queues: &self.queues, hoisted: &self.hoisted };
-        let planned = pool.shards_mut().iter_mut().filter(|shard| !shard.runs.is_empty());
-        // A birth takes about as long as ten steps.
-        crew.share(births * 10, planned, |worker, shard| nursery.deliver(worker, shard));
+        // A birth takes about as long as twenty steps.
+        crew.share_slice(births * 20, pool.shards_mut(), !self.backwards, |worker, shard| {
+            nursery.deliver(worker, shard)
+        });
         group.sources.iter().for_each(|source| self.queues[source.queue].clear());
         if !group.links.is_empty() {
             requests::deliver(pool, &group.links, &mut self.queues, &mut self.parcels);
