@@ -106,7 +106,7 @@ fn gif(file: &mut dyn Write, frames: Frames, size: [u32; 2], fps: f64) -> Result
     Ok(())
 }
 
-fn video(path: &Path, arguments: &str, frames: Frames, [width, height]: [u32; 2], fps: f64) -> Result<Pending> {
+fn video(path: &Path, arguments: &str, mut frames: Frames, [width, height]: [u32; 2], fps: f64) -> Result<Pending> {
     let (pending, mut log) = (Pending::new(path)?, tempfile::tempfile()?);
     // Players need 4:2:0, which needs even sides, and they assume BT.709 unless told.
     let arguments = format!(
@@ -126,7 +126,6 @@ fn video(path: &Path, arguments: &str, frames: Frames, [width, height]: [u32; 2]
             _ => anyhow!("cannot start ffmpeg: {error}"),
         })?;
     let mut pipe = ffmpeg.stdin.take().expect("asked for above");
-    let mut frames = frames;
     let fed = (&mut frames).try_for_each(|frame| pipe.write_all(&frame?).context("ffmpeg stopped reading"));
     drop(pipe);
     let (status, mut complaint) = (ffmpeg.wait()?, Vec::new());

@@ -74,8 +74,9 @@ impl Simulation {
             let (group, stats) =
                 (&effect.groups[index], self.stage.world.stats(self.stage.instance, index).unwrap_or_default());
             json!({
-                "group": index, "name": group.name, "alive": stats.alive, "peak": self.peaks[index], "capacity": group.capacity,
-                "born": stats.born, "dropped": stats.dropped, "bytes_per_particle": stats.bytes_per_particle,
+                "group": index, "name": group.name, "alive": stats.alive, "peak": self.peaks[index],
+                "capacity": group.capacity, "born": stats.born, "dropped": stats.dropped,
+                "bytes_per_particle": stats.bytes_per_particle,
             })
         };
         json!({

@@ -9,8 +9,9 @@
 //! | 1 | Input columns, read only |
 //! | 2 | The number of particles, the stride between columns, then the uniforms; read only |
 //! | 3 | For each list, the words used so far |
-//! | 4 | The lists, in equal shares of the buffer. Rows come in no fixed order; those that do not fit are counted but not written |
+//! | 4 | The lists, in equal shares of the buffer. |
 //!
+//! Rows come in no fixed order, and those that do not fit are counted but not written.
 //! Only numbers and the names of operations go into the text.
 
 use crate::ir::graph::{Call, Exit, Origin, Region, Statement, Value};

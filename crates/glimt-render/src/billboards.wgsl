@@ -108,7 +108,8 @@ fn vertex(@builtin(vertex_index) index: u32) -> Corner {
     var out: Corner;
     let view = vec2f(dot(point, settings.right), dot(point, settings.up));
     out.position = vec4f(view / settings.half_view, settings.near, dot(point, settings.ahead));
-    out.uv = (vec2f(vec2u(cell % settings.atlas.x, cell / settings.atlas.x)) + vec2f(corner.x, 1.0 - corner.y)) / vec2f(settings.atlas);
+    let cell_corner = vec2f(vec2u(cell % settings.atlas.x, cell / settings.atlas.x));
+    out.uv = (cell_corner + vec2f(corner.x, 1.0 - corner.y)) / vec2f(settings.atlas);
     out.place = corner * 2.0 - 1.0;
     out.color = vec4f(color.rgb * min(opacity * settings.intensity, BRIGHTEST), opacity * settings.coverage);
     return out;

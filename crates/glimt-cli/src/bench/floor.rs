@@ -19,9 +19,8 @@ pub fn measure(count: usize, isa: Isa) -> f64 {
     let start = Instant::now();
     for _ in 0..PASSES {
         let mut columns = black_box(&mut memory).chunks_exact_mut(lines | 1);
-        let [updated @ .., rates, first, second]: [_; 10] =
+        let [mut updated @ .., rates, first, second]: [_; 10] =
             std::array::from_fn(|_| &mut columns.next().expect("there are ten")[..lines]);
-        let mut updated = updated;
         isa.vectorize(
             #[inline(always)]
             || {

@@ -86,7 +86,8 @@ fn measure(workload: Workload, count: usize, engine: &Engine, dump: Option<&Path
     let per_particle = |bytes: usize| bytes as f64 / particles.max(1) as f64;
     let (ms, floor_ms) = (median(steps), median(floors));
     Ok(json!({
-        "name": workload.name(), "count": count, "particles": particles, "instances": copies, "threads": threads, "simd": isa.name(),
+        "name": workload.name(), "count": count, "particles": particles, "instances": copies,
+        "threads": threads, "simd": isa.name(),
         "ms": ms, "floor_ms": floor_ms, "times_floor": ms / floor_ms, "draw_ms": median(draws),
         "bytes_per_particle": per_particle(stats.iter().map(|group| group.alive * group.bytes_per_particle).sum()),
         "page_bytes_per_particle": per_particle(stats.iter().map(|group| group.bytes).sum()),

@@ -95,7 +95,7 @@ impl Runtime {
 
     /// Queues what an emitter owes to a group in this step, and returns where that is in the queue.
     fn request_births(&mut self, group: usize, row: u32, emitter: usize, queue: usize) -> Range<usize> {
-        let (flow, step) = (self.flow(row, emitter), self.step_ticks());
+        let (flow, step) = (self.flow(row, emitter), self.compiled.step_ticks);
         let (plan, instance) = (&self.compiled.plan, &self.instances[row as usize]);
         let (words, population) = (&mut self.queues[queue].words, &mut self.groups[group].populations[row as usize]);
         let (start, capacity) = (words.len(), self.compiled.groups[group].capacity as u64);

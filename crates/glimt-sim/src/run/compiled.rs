@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glimt_kernel::{Column, Graph, Isa, Program};
 
+use super::clock;
 use super::pool::{PageLayout, STAGING_STRIDE};
 use crate::lower::blueprint::{Blueprint, Plan, SourceKind};
 use crate::lower::draw::REWIND;
@@ -44,6 +45,7 @@ pub(super) struct Compiled {
     /// Words in an instance's row of hoisted values.
     pub hoisted_len: usize,
     pub queues: usize,
+    pub step_ticks: u64,
 }
 
 impl Compiled {
@@ -76,7 +78,8 @@ impl Compiled {
             let draw = bind(&graphs.draw, layout.stride);
             compiled.push(CompiledGroup { capacity, layout, step, draw, sources, links, list_widths });
         }
-        Self { plan, groups: compiled, hoisted_len, queues }
+        let step_ticks = clock::ticks(1.0 / plan.effect.steps_per_second);
+        Self { plan, groups: compiled, hoisted_len, queues, step_ticks }
     }
 
     pub fn programs(&self) -> impl Iterator<Item = &Bound> {

@@ -138,7 +138,7 @@ impl DrawData {
 fn write_sprites(crew: &mut Crew, runtime: &Runtime, pages: &[(u32, u32)], origin: DVec3, sprites: &mut Sprites) {
     let (pool, program) = (&runtime.groups[sprites.group].pool, &runtime.compiled.groups[sprites.group].draw);
     let (stride, columns) = (pool.layout.stride, sprites.columns);
-    let rewind = clock::seconds(runtime.step_ticks() - runtime.remainder) as f32;
+    let rewind = clock::seconds(runtime.compiled.step_ticks - runtime.remainder) as f32;
     let mut whole = sprites.words.chunks_exact_mut(sprites.len.max(1)).take(columns);
     let mut rest: [&mut [u32]; REWIND] = std::array::from_fn(|_| whole.next().unwrap_or_default());
     let tasks = pages.chunks(pool.layout.shard_pages()).map(|pages| {

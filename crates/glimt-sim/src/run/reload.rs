@@ -24,7 +24,7 @@ impl Runtime {
     pub fn reloaded(&self, compiled: Compiled) -> Self {
         let mut new = Self::new(compiled);
         (new.revision, new.started) = (self.revision + 1, self.started);
-        new.remainder = self.remainder.min(new.step_ticks() - 1);
+        new.remainder = self.remainder.min(new.compiled.step_ticks - 1);
         for (instance, row) in self.instances.iter().zip(0..) {
             new.add_row();
             new.reset_row(row, instance.clone(), self.uniforms_of(row)[uniform::SEED]);

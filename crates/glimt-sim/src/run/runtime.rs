@@ -3,7 +3,6 @@
 use glam::DVec3;
 
 use super::births::Nursery;
-use super::clock;
 use super::compiled::Compiled;
 use super::group::{GroupState, step_shard};
 use super::instance::{HostBurst, Instance};
@@ -59,10 +58,6 @@ impl Runtime {
             parcels: Vec::new(),
             compiled,
         }
-    }
-
-    pub fn step_ticks(&self) -> u64 {
-        clock::ticks(1.0 / self.compiled.plan.effect.steps_per_second)
     }
 
     pub fn is_idle(&self) -> bool {
@@ -135,7 +130,7 @@ impl Runtime {
 
     /// Takes as many steps as fit in `ticks` and what was left over before.
     pub fn advance(&mut self, crew: &mut Crew, ticks: u64) {
-        let (step, total) = (self.step_ticks(), self.remainder + ticks);
+        let (step, total) = (self.compiled.step_ticks, self.remainder + ticks);
         for taken in 1..=total / step {
             self.step(crew, (taken * step).saturating_sub(self.remainder) as f64 / ticks as f64);
         }
@@ -144,7 +139,7 @@ impl Runtime {
     }
 
     fn step(&mut self, crew: &mut Crew, share_of_frame: f64) {
-        let step = self.step_ticks();
+        let step = self.compiled.step_ticks;
         for row in 0..self.instances.len() {
             let instance = &mut self.instances[row];
             instance.ticks += step;

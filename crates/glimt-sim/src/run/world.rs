@@ -195,7 +195,7 @@ impl World {
     /// Takes exactly one step of every effect.
     pub fn step(&mut self) {
         for runtime in self.effects.values_mut().filter(|runtime| !runtime.is_idle()) {
-            runtime.advance(&mut self.crew, runtime.step_ticks());
+            runtime.advance(&mut self.crew, runtime.compiled.step_ticks);
         }
     }
 }
