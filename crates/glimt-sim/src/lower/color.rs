@@ -67,11 +67,13 @@ units! {
         (pair(level(color.r), level(color.g)), pair(level(color.b), level(color.a)))
     }
 
+    /// `from` has [`ROUND`] added to its levels.
     fn pack_ramp(t: Float; from: Rgba, change: Rgba) -> (Uint, Uint) {
         (pair(change.r * t + from.r, change.g * t + from.g), pair(change.b * t + from.b, change.a * t + from.a))
     }
 
     pub(super) fn packed_to_linear(low: Uint, high: Uint) -> (Uint, Uint) {
-        pack(Rgba { r: share(low & 0xffff), g: share(low >> 16), b: share(high & 0xffff), a: share(high >> 16) }.to_linear())
+        let srgb = Rgba { r: share(low & 0xffff), g: share(low >> 16), b: share(high & 0xffff), a: share(high >> 16) };
+        pack(srgb.to_linear())
     }
 }
