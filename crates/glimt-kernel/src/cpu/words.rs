@@ -17,7 +17,7 @@ pub struct Words {
 }
 
 impl Words {
-    /// Allocates `words`.
+    /// Allocates `len` words.
     pub fn zeroed(len: usize) -> Self {
         let padded = vec![0u32; len + LINE];
         let start = padded.as_ptr().addr().wrapping_neg() % (LINE * 4) / 4;
@@ -48,7 +48,7 @@ impl DerefMut for Words {
     }
 }
 
-/// Starts to bring `len` words into the cache, on processors where stable Rust can.
+/// Starts to bring `words` into the cache, on processors where stable Rust can.
 #[inline(always)]
 pub(super) fn prefetch(words: &[u32]) {
     for _line in (0..words.len().div_ceil(LINE)).map(|line| words.as_ptr().wrapping_add(line * LINE)) {

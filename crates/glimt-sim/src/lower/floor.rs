@@ -10,7 +10,6 @@ use super::motion::{Forces, Moved, Stride, stride};
 use super::particle::Particle;
 use super::rebound::{Bounce, Material, rebound};
 use super::spawn::Event;
-use crate::zones::SKIN;
 use crate::zones::normal::{Normal, Up};
 use crate::zones::plane::{Gaps, Plane, Sheet};
 
@@ -32,7 +31,7 @@ impl Particle<'_> {
             let rough = position - velocity * since;
             let gaps = Gaps::new(sheet, from, rough.dot(sheet.normal), radius);
             let normal = sheet.normal * gaps.side.turn(1.0.into());
-            let skin = (normal.size_along(rough) + material.size) * SKIN;
+            let skin = normal.skin(rough, material.size);
             let event = Event { position: normal.raise(rough, skin - gaps.depth()), rest: since, normal };
             (position, velocity, Contact { mask: arrived, event })
         });

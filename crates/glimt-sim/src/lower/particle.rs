@@ -78,7 +78,7 @@ impl<'a> Particle<'a> {
 
     /// A particle that is in a page.
     pub(super) fn load(scope: Scope<'a>, group: usize, bank: fn(usize) -> Column) -> Self {
-        let find = |name| scope.tables.borrow().columns[group].iter().position(|known| known == name);
+        let find = |name| scope.tables.borrow().find_column(group, name);
         let id = column::ID.map(|name| find(name).map_or(0.into(), |index| Uint::load(bank(index))));
         let vector = |first: usize| [0, 1, 2].map(|axis| Float::load(bank(first + axis))).into();
         Self {
@@ -104,7 +104,7 @@ impl<'a> Particle<'a> {
     }
 
     fn find_column(&self, name: &str) -> Option<usize> {
-        self.scope.tables.borrow().columns[self.group].iter().position(|known| known == name)
+        self.scope.tables.borrow().find_column(self.group, name)
     }
 
     fn column(&self, name: &str) -> usize {

@@ -2,7 +2,6 @@
 
 use glimt_kernel::{Float, Mask, Traced, Vec3, Word, bundle, units};
 
-use crate::zones::SKIN;
 use crate::zones::normal::Normal;
 
 #[derive(Clone, Copy)]
@@ -37,7 +36,7 @@ pub(super) fn rebound<W: Word>(
     dt: Float<W>,
     material: Material<W>,
 ) -> Bounce<W> {
-    let sunk = (normal.size_along(position) + material.size) * SKIN - depth;
+    let sunk = normal.skin(position, material.size) - depth;
     let relative = velocity - material.velocity;
     let (approach, pull) = (normal.along(relative), normal.along(acceleration));
     let impact = (approach * approach + pull * (sunk + sunk)).max(0.0).sqrt();

@@ -31,6 +31,11 @@ pub(crate) struct Tables {
 }
 
 impl Tables {
+    /// The index of a group's column, if it has one of that name.
+    pub fn find_column(&self, group: usize, name: &str) -> Option<usize> {
+        self.columns[group].iter().position(|known| known == name)
+    }
+
     /// The first slot of a tunable field, which is added on first use.
     pub fn field(&mut self, path: String, values: &[f32]) -> usize {
         let add = || {

@@ -157,7 +157,7 @@ impl World {
         let found = self.find(instance).filter(|(runtime, _)| group < runtime.groups.len());
         found.into_iter().flat_map(move |(runtime, row)| {
             let (plan, state) = (&runtime.compiled.plan, &runtime.groups[group]);
-            let find = |name| plan.tables.columns[group].iter().position(|known| known == name);
+            let find = |name| plan.tables.find_column(group, name);
             let optional = Optional {
                 color: find(column::COLOR[0]),
                 id: column::ID.map(find),

@@ -21,7 +21,7 @@ pub(crate) static UNITS: [&[&Op]; 5] = [cuboid::UNITS, cylinder::UNITS, plane::U
 
 /// A particle is left this far from a surface, as a share of the size of the coordinates involved, so that
 /// rounding cannot put it on the wrong side.
-pub(crate) const SKIN: f32 = 1.0 / (1 << 20) as f32;
+const SKIN: f32 = 1.0 / (1 << 20) as f32;
 
 /// A particle this near a surface, in the same measure, is on it. It then counts as outside.
 const TOLERANCE: f32 = SKIN / 4.0;

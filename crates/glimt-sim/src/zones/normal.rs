@@ -2,6 +2,7 @@
 
 use glimt_kernel::{Float, Vec3, Word};
 
+use super::SKIN;
 use super::plane::Side;
 
 /// The unit normal of a surface, towards the particle's side.
@@ -13,6 +14,12 @@ pub(crate) trait Normal<W: Word>: Copy {
 
     /// `v` plus `length` times the normal.
     fn raise(self, v: Vec3<W>, length: Float<W>) -> Vec3<W>;
+
+    /// The [`SKIN`] at a point of a surface whose own coordinates reach `size`.
+    #[inline(always)]
+    fn skin(self, point: Vec3<W>, size: Float<W>) -> Float<W> {
+        (self.size_along(point) + size) * SKIN
+    }
 }
 
 impl<W: Word> Normal<W> for Vec3<W> {

@@ -2,7 +2,8 @@
 
 use glimt_kernel::{Float, Mask, Traced, Uint, Vec3, Word, bundle, units};
 
-use super::{Crossing, Geometry, Leg, SKIN, Sides, TOLERANCE};
+use super::normal::Normal;
+use super::{Crossing, Geometry, Leg, Sides, TOLERANCE};
 use crate::extend::Frame;
 
 /// The half-space below y = 0.
@@ -151,7 +152,7 @@ units! {
         let gaps = sheet.gaps(from, to, radius);
         let fall = (gaps.before - gaps.after).max(1e-20);
         let share = ((gaps.before - radius) / fall).clamp(0.0, 1.0);
-        let skin = (sheet.normal.times(from.lerp(to, share)).abs().sum() + size) * SKIN;
+        let skin = sheet.normal.skin(from.lerp(to, share), size);
         let (clear, sign) = (from.lerp(to, (share - skin / fall).max(0.0)), gaps.side.turn(radius.constant(1.0)));
         let normal = sheet.normal * sign;
         Crossing {
