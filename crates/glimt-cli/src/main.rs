@@ -15,7 +15,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-/// A real-time particle engine. FILE is a Glimt effect or a SPARK XML file.
+/// A real-time particle engine. FILE is a Glimt effect, a SPARK XML file, or a model to look at.
 #[derive(Parser)]
 #[command(name = "glimt", version)]
 struct Arguments {

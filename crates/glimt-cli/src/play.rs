@@ -24,7 +24,8 @@ const SIZE: [u32; 2] = [1120, 630];
 /// Editors save in several steps, so the file is read once it has been left alone this long.
 const SETTLE: Duration = Duration::from_millis(60);
 
-const CONTROLS: &str = "Drag to orbit and scroll to zoom. Space pauses, R restarts, F frames it again and Esc quits.";
+const CONTROLS: &str =
+    "Drag to orbit and scroll to zoom. Space pauses, R restarts, F frames it again, F2 shows cells and Esc quits.";
 
 #[derive(Args)]
 #[command(after_help = CONTROLS)]
@@ -108,7 +109,7 @@ struct Player {
 impl Player {
     /// Takes in a saved file. If it is broken, the last good version plays on.
     fn reload(&mut self) {
-        let result = stage::open(&self.file).and_then(|effect| self.stage.reload(&effect));
+        let result = stage::open(&self.file, None).and_then(|effect| self.stage.reload(&effect));
         result.iter().for_each(|()| eprintln!("Reloaded {}", self.file.display()));
         let error = result.err().inspect(|error| eprintln!("error: {error:#}"));
         self.show_file(error);
@@ -166,6 +167,9 @@ impl Player {
             } => match logical_key.as_ref() {
                 Key::Named(NamedKey::Escape) => events.exit(),
                 Key::Named(NamedKey::Space) => self.paused = !self.paused,
+                Key::Named(NamedKey::F2) => {
+                    self.screen.iter_mut().for_each(|screen| screen.renderer.show_cells ^= true)
+                }
                 Key::Character("r" | "R") => self.stage.restart()?,
                 Key::Character("f" | "F") => {
                     let size = self.screen.as_ref().map_or(SIZE, |screen| screen.window.inner_size().into());
@@ -207,7 +211,7 @@ impl ApplicationHandler for Player {
 }
 
 pub fn run(Options { file, engine }: Options) -> Result<()> {
-    let mut stage = Stage::new(&stage::open(&file)?, &engine)?;
+    let mut stage = Stage::new(&stage::open(&file, None)?, &engine)?;
     let events =
         EventLoop::new().ok().context("cannot open a window, as there is no display; `glimt render` needs none")?;
 

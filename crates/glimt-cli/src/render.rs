@@ -8,15 +8,17 @@ use clap::{Args, ValueEnum};
 use glimt::render::{Gpu, Offscreen};
 
 use crate::encode::{Format, MAX_GIF_FPS, Output, parse_output};
-use crate::output::protect_input;
 use crate::stage::{self, Engine, Stage};
 use crate::usage_error;
 
 const DEFAULT_DURATION: f64 = 5.0;
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum View {
+    /// The effect
     Final,
+    /// The same, with the cells of its spatial indices
+    Cells,
 }
 
 #[derive(Args)]
@@ -61,7 +63,7 @@ fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let Options { file, out, time, duration, fps, size, view: View::Final, engine } = options;
+    let Options { file, out, time, duration, fps, size, view, engine } = options;
     let (still, gif) = (matches!(out.format, Format::Png), matches!(out.format, Format::Gif));
     if still && duration.is_some() {
         usage_error(
@@ -71,14 +73,14 @@ pub fn run(options: &Options) -> Result<()> {
     if gif && *fps > MAX_GIF_FPS {
         usage_error(&format!("a GIF plays at most {MAX_GIF_FPS} frames a second"));
     }
-    protect_input(file, &out.path);
     let size = size.unwrap_or(if gif { [640, 360] } else { [1280, 720] });
     let duration = if still { 0.0 } else { duration.unwrap_or(DEFAULT_DURATION) };
     let count = ((duration * fps).round() as u64).max(1);
 
-    let mut stage = Stage::new(&stage::open(file)?, engine)?;
+    let mut stage = Stage::new(&stage::open(file, Some(&out.path))?, engine)?;
     let mut offscreen = Offscreen::new(&Gpu::headless()?, size)?;
     offscreen.renderer.look.dither = !gif;
+    offscreen.renderer.show_cells = *view == View::Cells;
     stage.load_textures(&mut offscreen.renderer, file);
     let (camera, fullest) = stage.survey(time.unwrap_or(0.0) + duration, size)?;
     let start = time.unwrap_or(if still { fullest } else { 0.0 });

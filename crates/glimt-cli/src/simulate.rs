@@ -10,7 +10,7 @@ use clap::Args;
 use glimt::effect::Effect;
 use serde_json::{Value, json};
 
-use crate::output::{Pending, protect_input};
+use crate::output::Pending;
 use crate::stage::{self, Engine, Stage};
 use crate::{dump, usage_error};
 
@@ -108,17 +108,16 @@ pub fn run(options: &Options) -> Result<()> {
     }
     at.extend(at.is_empty().then_some(steps));
 
-    let mut effect = stage::open(&options.file)?;
+    let mut effect = stage::open(&options.file, options.dump.as_deref())?;
     effect.steps_per_second = options.dt.map_or(effect.steps_per_second, |dt| (1.0 / dt).min(1e5));
     let groups = effect.groups.len();
     let mut simulation =
         Simulation { stage: Stage::new(&effect, &options.engine)?, peaks: vec![0; groups], stepping: Duration::ZERO };
     if let Some(path) = &options.dump {
-        protect_input(&options.file, path);
         let write = |file: &mut dyn Write| {
-            file.write_all(dump::HEADER)?;
+            dump::write_header(file, false)?;
             simulation.run(steps, |step, stage| match at.contains(&step) {
-                true => dump::write_rows(file, step, &stage.world, &[stage.instance], groups),
+                true => dump::write_rows(file, step, &stage.world, (&[stage.instance], groups), None),
                 false => Ok(()),
             })
         };

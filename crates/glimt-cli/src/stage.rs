@@ -41,9 +41,17 @@ impl Engine {
     }
 }
 
-/// Reads a file and prints its warnings.
-pub fn open(file: &Path) -> Result<Effect> {
+/// Reads a file and prints its warnings. `output` may be none of the files that are read.
+pub fn open(file: &Path, output: Option<&Path>) -> Result<Effect> {
     let loaded = glimt::load(file)?;
+    if let Some(output) = output {
+        loaded
+            .files
+            .iter()
+            .map(AsRef::as_ref)
+            .chain([file])
+            .for_each(|input| crate::output::protect_input(input, output));
+    }
     loaded.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
     Ok(loaded.effect)
 }

@@ -183,15 +183,56 @@ fn render_writes_every_format() {
 }
 
 #[test]
+fn a_dump_can_start_a_group_and_is_not_overwritten_by_it() {
+    let folder = Folder::new();
+    fs::write(
+        folder.path("a.jsonc"),
+        r#"{ "groups": [{ "mass": [1, 2], "emitters": [{ "type": "random", "flow": 600 }] }] }"#,
+    )
+    .unwrap();
+    fs::write(folder.path("b.jsonc"), r#"{ "groups": [{ "particles": "half.csv" }] }"#).unwrap();
+    folder.succeed("simulate a.jsonc --steps 20 --dump half.csv");
+    folder.succeed("simulate a.jsonc --steps 30 --dump whole.csv");
+    folder.succeed("simulate b.jsonc --steps 10 --dump resumed.csv");
+    let rows = |name| {
+        folder.text(name).lines().take(201).map(|row| row.split_once(',').unwrap().1.to_owned()).collect::<Vec<_>>()
+    };
+    assert_eq!(rows("resumed.csv"), rows("whole.csv"));
+    assert_fails(&mut folder.command("simulate b.jsonc --dump half.csv"), 2, "would overwrite");
+}
+
+#[test]
+fn models_and_cells_are_drawn() {
+    let folder = Folder::new();
+    let pixels = |arguments: &str, test: fn([u8; 3]) -> bool| {
+        folder.succeed(&format!("render {arguments} -o out.png --size 160x90 --time 0.1"));
+        image::open(folder.path("out.png")).unwrap().into_rgb8().pixels().filter(|pixel| test(pixel.0)).count()
+    };
+    folder.succeed("new model.jsonc --from foundry");
+    assert!(pixels("knot.obj", |[red, ..]| red > 60) > 1000);
+    fs::write(folder.path("birds.jsonc"), r##"{ "groups": [{ "color": "#f00", "emitters": [{ "type": "random", "flow": 99 }], "modifiers": [{ "type": "flock" }] }] }"##).unwrap();
+    let is_green: fn([u8; 3]) -> bool = |[red, green, _]| green > 100 && green > red;
+    assert!(pixels("birds.jsonc", is_green) == 0 && pixels("birds.jsonc --view cells", is_green) > 300);
+}
+
+#[test]
 fn every_workload_runs_at_about_its_count() {
     let folder = Folder::new();
     let results: Vec<Value> = serde_json::from_str(&folder.succeed("bench --count 4000 --json")).unwrap();
-    assert_eq!(results.len(), 4);
-    for result in results {
-        let [particles, ms, floor, bytes] =
-            ["particles", "ms", "floor_ms", "bytes_per_particle"].map(|key| result[key].as_f64().unwrap());
-        assert!((3600.0..4400.0).contains(&particles) && ms > 0.0 && floor > 0.0 && bytes <= 64.0, "{result}");
+    assert_eq!(results.len(), 11);
+    for result in &results {
+        let [particles, ms, bytes] = ["particles", "ms", "bytes_per_particle"].map(|key| result[key].as_f64().unwrap());
+        assert!((3600.0..4400.0).contains(&particles) && ms > 0.0 && bytes <= 64.0, "{result}");
     }
+    let of =
+        |name: &str, key: &str| results.iter().find(|result| result["name"] == name).unwrap()[key].as_f64().unwrap();
+    assert!(of("fountain", "floor_ms") > 0.0 && (of("neighbours", "mean_neighbours") - 30.0).abs() < 1.0);
+    assert!(of("gas", "escaped") + of("pile", "escaped") + of("rain", "passed_through") == 0.0);
+    assert!(of("gas", "energy_change").abs() <= 0.02 && of("pile", "rms_speed") <= 0.4);
+    assert!(of("pile", "mean_overlap") <= 0.01 && of("pile", "worst_overlap") <= 0.1);
+    assert!(of("galaxy", "median_error") <= 0.0015 && of("galaxy", "p99_error") <= 0.01);
+    folder.succeed("bench galaxy --count 50 --dump out.csv");
+    assert!(folder.text("out.csv").lines().all(|line| line.split(',').count() == 22));
     let result: Value =
         serde_json::from_str(&folder.succeed("bench fountain --count 500 --dump out.csv --json")).unwrap();
     assert_eq!(result["particles"], folder.text("out.csv").lines().count() - 1);

@@ -11,5 +11,5 @@ mod validate;
 
 pub use error::{Error, Fault, Place, unknown_name};
 pub use jsonc::Jsonc;
-pub use text::{MAX_BYTES, MAX_DEPTH, decode};
+pub use text::{MAX_BYTES, MAX_DEPTH, decode, decode_any_size};
 pub use validate::{Limits, validate};

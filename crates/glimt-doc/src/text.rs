@@ -15,5 +15,10 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
     if bytes.len() > MAX_BYTES {
         return Err(Error::new(Fault::TooLarge, "", format!("the file is larger than {} MiB", MAX_BYTES >> 20)));
     }
-    Ok(encoding_rs::UTF_8.decode(bytes).0)
+    Ok(decode_any_size(bytes))
+}
+
+/// The same for a file that has a limit of its own.
+pub fn decode_any_size(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
 }

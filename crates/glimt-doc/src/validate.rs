@@ -178,7 +178,19 @@ impl<'a> Validator<'a> {
     }
 
     fn fields(&mut self, schema: &'a Value, fields: &Map<String, Value>, at: &str) -> Result<(), Error> {
-        let Some(known) = schema["properties"].as_object() else { return Ok(()) };
+        if let Some(most) = schema["maxProperties"].as_u64().filter(|&most| fields.len() as u64 > most) {
+            return Err(Error::new(
+                Fault::TooLarge,
+                at,
+                format!("expected at most {most} fields, found {}", fields.len()),
+            ));
+        }
+        let Some(known) = schema["properties"].as_object() else {
+            let each = &schema["additionalProperties"];
+            return fields
+                .iter()
+                .try_for_each(|(name, value)| self.check(each, value, &path::join(at, name), Limits::DEFAULT));
+        };
         for (name, value) in fields {
             let at = path::join(at, name);
             let Some(field) = known.get(name) else {

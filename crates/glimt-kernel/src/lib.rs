@@ -22,6 +22,7 @@
 //! ```
 
 mod cpu;
+pub mod expression;
 mod ir;
 mod lanes;
 pub mod math;
@@ -30,8 +31,12 @@ pub mod wgsl;
 pub use cpu::isa::{Isa, UnknownIsa};
 pub use cpu::machine::{Block, Machine, Session, Uniforms};
 pub use cpu::program::Program;
+pub use cpu::registers::{Eight, Lanes};
+pub use cpu::threads::{SingleThread, Threads};
 pub use cpu::words::{LINE, Words};
+pub use fearless_simd::Simd;
 pub use ir::graph::{Column, Graph, Type};
+pub use ir::lookup::{Lookup, Rows, look_up};
 pub use ir::op::Op;
 pub use ir::trace::{Traced, append, trace, when};
 pub use lanes::bundle::{Bundle, Sink, Source};
@@ -39,14 +44,15 @@ pub use lanes::value::{Float, Mask, Uint};
 pub use lanes::vec3::Vec3;
 pub use lanes::word::Word;
 
-/// What [`units!`] expands to.
+/// What [`units!`] and [`with_simd!`] expand to.
 #[doc(hidden)]
 pub mod expansion {
+    pub use crate::cpu::isa::Tier;
     pub use crate::cpu::simd::Variant;
     pub use crate::ir::op::Unit;
 }
 
 /// Every operation that this crate defines.
 pub fn ops() -> impl Iterator<Item = &'static Op> {
-    ir::primitives::ALL.iter().chain(math::UNITS).copied()
+    ir::primitives::ALL.iter().chain(math::UNITS).chain(expression::UNITS).copied()
 }

@@ -13,8 +13,11 @@
 //!
 //! Rows come in no fixed order, and those that do not fit are counted but not written.
 //! Only numbers and the names of operations go into the text.
+//!
+//! A [`Lookup`](crate::Lookup) becomes a call of the function of its name, which the caller must append. Its
+//! results are the fields `r0`, `r1` and so on of what that returns.
 
-use crate::ir::graph::{Call, Exit, Origin, Region, Statement, Value};
+use crate::ir::graph::{Call, Exit, LookupCall, Origin, Region, Statement, Value};
 use crate::ir::trace::trace_unoptimized;
 use crate::{Column, Graph, Op, Traced, Type};
 
@@ -156,6 +159,9 @@ impl Function<'_> {
         for statement in statements {
             match statement {
                 Statement::Call(call) => self.call(call),
+                Statement::Lookup(LookupCall { lookup, arguments, results }) => {
+                    self.call_function(lookup.name(), arguments, results)
+                }
                 Statement::Region(region) => self.region(region),
             }
         }
@@ -169,6 +175,11 @@ impl Function<'_> {
             return;
         }
         let function = self.units.function(op);
+        self.call_function(&function, arguments, results);
+    }
+
+    fn call_function(&mut self, function: &str, arguments: &[Value], results: &[Value]) {
+        let first = name(results[0]);
         self.lines.push(format!("let {first}_out = {function}({});", list(arguments.iter().copied().map(name))));
         for (index, &result) in results.iter().enumerate() {
             self.lines.push(format!("let {} = {first}_out.r{index};", name(result)));

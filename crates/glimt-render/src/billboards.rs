@@ -1,13 +1,13 @@
-//! Draws sprites, pulling their columns from a buffer in the vertex shader.
+//! Draws sprites as rectangles or spheres, pulling their columns from a buffer in the vertex shader.
 
 use bytemuck::{Pod, Zeroable};
 use glimt_sim::Sprites;
 use glimt_sim::effect::{Blend, Renderer};
-use wgpu::util::DeviceExt;
 
-use crate::pipeline::{self, HDR};
+use crate::RenderError;
+use crate::camera::View;
+use crate::pipeline::{self, Layer};
 use crate::textures::Picture;
-use crate::{Camera, RenderError};
 
 /// Sprites in one draw call, which is as many as 16-bit indices reach.
 const BATCH: usize = 16_000;
@@ -16,22 +16,17 @@ const BATCH: usize = 16_000;
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Settings {
-    right: [f32; 3],
+    view: View,
     intensity: f32,
-    up: [f32; 3],
     coverage: f32,
-    ahead: [f32; 3],
     stretch: f32,
-    half_view: [f32; 2],
+    count: u32,
     size: [f32; 2],
     atlas: [u32; 2],
-    count: u32,
     facing: u32,
-    pixel: f32,
-    near: f32,
     /// The column that holds the order, or 0.
     sorted: u32,
-    padding: u32,
+    padding: [u32; 2],
 }
 
 /// The device's copy of one group's sprites.
@@ -39,7 +34,7 @@ struct Settings {
 struct Slot {
     settings: wgpu::Buffer,
     words: wgpu::Buffer,
-    picture: wgpu::TextureView,
+    picture: Option<wgpu::TextureView>,
     bindings: wgpu::BindGroup,
     count: usize,
 }
@@ -56,27 +51,17 @@ pub(crate) struct Billboards {
 }
 
 impl Billboards {
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        let shader = device.create_shader_module(wgpu::include_wgsl!("billboards.wgsl"));
+    /// Those of the opaque layer are spheres.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, layer: Layer) -> Self {
+        let form = if layer == Layer::Opaque { include_str!("spheres.wgsl") } else { include_str!("billboards.wgsl") };
         let indices: Vec<u16> =
             (0..BATCH as u16).flat_map(|sprite| [0, 1, 2, 2, 1, 3].map(|corner| sprite * 4 + corner)).collect();
-        let indices = wgpu::util::BufferInitDescriptor {
-            label: None,
-            contents: bytemuck::cast_slice(&indices),
-            usage: wgpu::BufferUsages::INDEX,
-        };
         Self {
             device: device.clone(),
             queue: queue.clone(),
-            pipeline: pipeline::pipeline(
-                device,
-                &shader,
-                "shade",
-                HDR,
-                Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-            ),
+            pipeline: pipeline::scene_pipeline(device, &[include_str!("sprites.wgsl"), form], layer),
             sampler: pipeline::smooth_sampler(device, wgpu::MipmapFilterMode::Linear),
-            indices: device.create_buffer_init(&indices),
+            indices: pipeline::filled_buffer(device, &indices, wgpu::BufferUsages::INDEX),
             slots: Vec::new(),
             used: 0,
         }
@@ -86,39 +71,35 @@ impl Billboards {
         self.used = 0;
     }
 
-    fn new_slot(&self, bytes: usize, picture: &Picture) -> Slot {
+    fn new_slot(&self, bytes: usize, picture: Option<&Picture>) -> Slot {
         let settings = pipeline::buffer(&self.device, size_of::<Settings>(), wgpu::BufferUsages::UNIFORM);
         let words = pipeline::buffer(&self.device, bytes, wgpu::BufferUsages::STORAGE);
-        let resources = [
-            settings.as_entire_binding(),
-            words.as_entire_binding(),
-            wgpu::BindingResource::TextureView(&picture.view),
-            wgpu::BindingResource::Sampler(&self.sampler),
-        ];
+        let textured = picture.map(|picture| {
+            [wgpu::BindingResource::TextureView(&picture.view), wgpu::BindingResource::Sampler(&self.sampler)]
+        });
+        let resources =
+            [settings.as_entire_binding(), words.as_entire_binding()].into_iter().chain(textured.into_iter().flatten());
         let bindings = pipeline::bind(&self.device, &self.pipeline, resources);
-        Slot { settings, words, picture: picture.view.clone(), bindings, count: 0 }
+        Slot { settings, words, picture: picture.map(|picture| picture.view.clone()), bindings, count: 0 }
     }
 
-    /// Uploads a group, to be drawn after those added before it.
+    /// Uploads a group, to be drawn after those added before it. Spheres have no picture.
     pub fn add(
         &mut self,
         sprites: &Sprites,
         look: &Renderer,
-        picture: &Picture,
-        camera: &Camera,
-        size: [u32; 2],
+        picture: Option<&Picture>,
+        view: View,
     ) -> Result<(), RenderError> {
         let (columns, order) =
             (bytemuck::cast_slice::<_, u8>(sprites.words()), bytemuck::cast_slice::<_, u8>(sprites.order()));
-        let (bytes, limits) = (columns.len() + order.len(), self.device.limits());
-        let most = usize::try_from(limits.max_buffer_size.min(limits.max_storage_buffer_binding_size))
-            .unwrap_or(usize::MAX)
-            & !3;
+        let (bytes, most) = (columns.len() + order.len(), pipeline::largest_buffer(&self.device));
         if bytes > most {
             return Err(RenderError::TooManySprites(sprites.len()));
         }
-        if self.slots.get(self.used).is_none_or(|slot| slot.words.size() < bytes as u64 || slot.picture != picture.view)
-        {
+        if self.slots.get(self.used).is_none_or(|slot| {
+            slot.words.size() < bytes as u64 || slot.picture.as_ref() != picture.map(|picture| &picture.view)
+        }) {
             let slot = self.new_slot(bytes.next_power_of_two().clamp(1 << 16, most), picture);
             match self.slots.get_mut(self.used) {
                 Some(old) => *old = slot,
@@ -132,23 +113,17 @@ impl Billboards {
             return Ok(());
         }
 
-        let ([right, up, ahead], half_view) = (camera.axes().map(Into::into), camera.half_view(size));
         let settings = Settings {
-            right,
+            view,
             intensity: look.intensity,
-            up,
             coverage: (look.blend == Blend::Alpha).into(),
-            ahead,
             stretch: look.stretch,
-            half_view,
-            size: look.size,
-            atlas: picture.atlas,
             count: sprites.len() as u32,
+            size: look.size,
+            atlas: picture.map_or([1; 2], |picture| picture.atlas),
             facing: look.facing as u32,
-            pixel: 2.0 * half_view[1] / size[1] as f32,
-            near: (camera.eye.distance(camera.target) as f32 * 1e-3).max(1e-9),
             sorted: if order.is_empty() { 0 } else { (sprites.words().len() / sprites.len()) as u32 },
-            padding: 0,
+            padding: [0; 2],
         };
         self.queue.write_buffer(&slot.settings, 0, bytemuck::bytes_of(&settings));
         self.queue.write_buffer(&slot.words, 0, columns);

@@ -1,27 +1,5 @@
-// Expands each sprite to a rectangle. Positions are relative to the eye.
+// Expands each sprite to a rectangle.
 
-struct Settings {
-    right: vec3f,
-    intensity: f32,
-    up: vec3f,
-    // 0 adds the sprite's light, and 1 also covers what is behind it.
-    coverage: f32,
-    ahead: vec3f,
-    stretch: f32,
-    half_view: vec2f,
-    size: vec2f,
-    atlas: vec2u,
-    count: u32,
-    facing: u32,
-    // The width of a pixel at a distance of 1.
-    pixel: f32,
-    near: f32,
-    sorted: u32,
-}
-
-@group(0) @binding(0) var<uniform> settings: Settings;
-// The sprites' columns, then their order if they are sorted.
-@group(0) @binding(1) var<storage, read> words: array<u32>;
 @group(0) @binding(2) var picture: texture_2d<f32>;
 @group(0) @binding(3) var smooth_sampler: sampler;
 
@@ -43,19 +21,6 @@ struct Corner {
     @location(2) place: vec2f,
 }
 
-fn word(column: u32, sprite: u32) -> u32 {
-    return words[column * settings.count + sprite];
-}
-
-fn vector(column: u32, sprite: u32) -> vec3f {
-    return bitcast<vec3f>(vec3u(word(column, sprite), word(column + 1u, sprite), word(column + 2u, sprite)));
-}
-
-fn normalize_or(v: vec3f, fallback: vec3f) -> vec3f {
-    let square = dot(v, v);
-    return select(fallback, v * inverseSqrt(max(square, 1e-20)), square > 1e-20);
-}
-
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> Corner {
     var sprite = index / 4u;
@@ -64,13 +29,13 @@ fn vertex(@builtin(vertex_index) index: u32) -> Corner {
     }
     var centre = vector(0u, sprite);
     var half_size = bitcast<f32>(word(3u, sprite)) * settings.size;
-    var right = settings.right;
-    var up = settings.up;
+    var right = settings.view.right;
+    var up = settings.view.up;
     var trail = vec3f(0.0);
     switch settings.facing {
         case FACE_VELOCITY: {
             let velocity = vector(8u, sprite);
-            let sight = normalize_or(centre, settings.ahead);
+            let sight = normalize_or(centre, settings.view.ahead);
             right = normalize_or(cross(sight, velocity), right);
             up = cross(right, sight);
             trail = velocity * settings.stretch;
@@ -86,7 +51,7 @@ fn vertex(@builtin(vertex_index) index: u32) -> Corner {
         default: {}
     }
 
-    let least = LEAST_RADIUS_IN_PIXELS * settings.pixel * max(dot(centre, settings.ahead), settings.near);
+    let least = LEAST_RADIUS_IN_PIXELS * settings.view.pixel * max(dot(centre, settings.view.ahead), settings.view.near);
     let drawn = max(abs(half_size), vec2f(least));
     let streak = dot(trail, up) * 0.5;
     let shrink = (abs(half_size.x) * (abs(half_size.y) + streak)) / (drawn.x * (drawn.y + streak));
@@ -102,12 +67,11 @@ fn vertex(@builtin(vertex_index) index: u32) -> Corner {
 
     let frame = u32(max(bitcast<f32>(word(7u, sprite)), 0.0));
     let cell = min(frame, settings.atlas.x * settings.atlas.y - 1u);
-    let color = vec4f(unpack2x16unorm(word(4u, sprite)), unpack2x16unorm(word(5u, sprite)));
+    let color = color_of(sprite);
     let opacity = color.a * shrink;
 
     var out: Corner;
-    let view = vec2f(dot(point, settings.right), dot(point, settings.up));
-    out.position = vec4f(view / settings.half_view, settings.near, dot(point, settings.ahead));
+    out.position = project(settings.view, point);
     let cell_corner = vec2f(vec2u(cell % settings.atlas.x, cell / settings.atlas.x));
     out.uv = (cell_corner + vec2f(corner.x, 1.0 - corner.y)) / vec2f(settings.atlas);
     out.place = corner * 2.0 - 1.0;

@@ -1,5 +1,6 @@
 //! The point of view.
 
+use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3};
 
 /// A perspective camera with y up.
@@ -11,6 +12,20 @@ pub struct Camera {
     pub target: DVec3,
     /// From the bottom of the picture to the top, in degrees.
     pub field_of_view: f32,
+}
+
+/// `View` in the shaders.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(crate) struct View {
+    right: [f32; 3],
+    pixel: f32,
+    up: [f32; 3],
+    near: f32,
+    ahead: [f32; 3],
+    distance: f32,
+    half_view: [f32; 2],
+    padding: [f32; 2],
 }
 
 impl Default for Camera {
@@ -32,6 +47,12 @@ impl Camera {
     pub fn half_view(&self, [width, height]: [u32; 2]) -> [f32; 2] {
         let half_height = (self.field_of_view.to_radians() / 2.0).tan();
         [half_height * width as f32 / height as f32, half_height]
+    }
+
+    pub(crate) fn view(&self, size: [u32; 2]) -> View {
+        let ([right, up, ahead], half_view) = (self.axes().map(Into::into), self.half_view(size));
+        let (pixel, distance) = (2.0 * half_view[1] / size[1] as f32, self.eye.distance(self.target) as f32);
+        View { right, pixel, up, near: (distance * 1e-3).max(1e-9), ahead, distance, half_view, padding: [0.0; 2] }
     }
 
     /// The camera moved round its target by these radians, and to `zoom` times its distance.

@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 use glimt_sim::{DrawData, World};
 
-use crate::Camera;
+use crate::{Camera, shapes};
 
 /// Enough for steady percentiles.
 const SAMPLES_PER_GROUP: usize = 400;
@@ -13,18 +13,20 @@ const STRAYS: f32 = 0.004;
 
 const MARGIN: f32 = 1.15;
 
-/// Collects where sprites have been, and frames them.
+/// Collects where sprites and solids have been, and frames them.
 #[derive(Debug, Default)]
 pub struct Framing {
     data: DrawData,
     /// Along the default camera's axes, with the radius.
     samples: Vec<(Vec3, f32)>,
+    /// The same for the corners of the boxes round solids, none of which may be cut off.
+    corners: Vec<(Vec3, f32)>,
 }
 
 /// The value that all but the strays are at or below.
 fn high(values: impl Iterator<Item = f32>) -> f32 {
     let mut values: Vec<_> = values.collect();
-    let rank = values.len() - 1 - (values.len() as f32 * STRAYS) as usize;
+    let Some(rank) = values.len().checked_sub(1 + (values.len() as f32 * STRAYS) as usize) else { return f32::MIN };
     *values.select_nth_unstable_by(rank, f32::total_cmp).1
 }
 
@@ -33,6 +35,11 @@ impl Framing {
     pub fn observe(&mut self, world: &mut World) -> f32 {
         let axes = Camera::default().axes();
         world.draw_data(DVec3::ZERO, axes[2], &mut self.data);
+        for solid in self.data.solids() {
+            let corners = shapes::bounds(&solid.shape).into_iter().flat_map(crate::lines::corners_of);
+            let placed = corners.map(|corner| solid.transform.transform_point3(corner.as_vec3()));
+            self.corners.extend(placed.map(|corner| (axes.map(|axis| axis.dot(corner)).into(), 0.0)));
+        }
         let mut visible = 0.0;
         for sprites in self.data.groups() {
             let size =
@@ -52,20 +59,23 @@ impl Framing {
     /// A camera that fills a picture of this size with what was noted.
     pub fn camera(&self, size: [u32; 2]) -> Camera {
         let camera = Camera::default();
-        if self.samples.is_empty() {
+        if self.samples.is_empty() && self.corners.is_empty() {
             return camera;
         }
         // The sides of the view are planes. Each is pushed in until it touches the sprites, and where two
         // opposite ones then meet is where the eye must be on that axis.
         let fit = |axis: usize, slope: f32| {
-            let [plus, minus] = [1.0, -1.0]
-                .map(|side| high(self.samples.iter().map(|(at, radius)| side * at[axis] + radius - slope * at.z)));
+            let [plus, minus] = [1.0, -1.0].map(|side| {
+                let reach = |(at, radius): &(Vec3, f32)| side * at[axis] + radius - slope * at.z;
+                self.corners.iter().map(reach).fold(high(self.samples.iter().map(reach)), f32::max)
+            });
             ((plus - minus) / 2.0, -(plus + minus) / (2.0 * slope))
         };
         let [across, upward] = camera.half_view(size).map(|half| half / MARGIN);
         let ((x, depth_for_x), (y, depth_for_y)) = (fit(0, across), fit(1, upward));
         let eye_depth = depth_for_x.min(depth_for_y);
-        let middle = self.samples.iter().map(|(at, _)| f64::from(at.z)).sum::<f64>() / self.samples.len() as f64;
+        let all = self.samples.iter().chain(&self.corners);
+        let middle = all.clone().map(|(at, _)| f64::from(at.z)).sum::<f64>() / all.count() as f64;
 
         let [right, up, ahead] = camera.axes().map(Vec3::as_dvec3);
         let centre = right * f64::from(x) + up * f64::from(y);

@@ -19,6 +19,9 @@ pub enum RenderError {
     /// A group has more sprites than one of the device's buffers holds.
     #[error("a group has {0} particles, which is more than this graphics device can draw")]
     TooManySprites(usize),
+    /// A mesh is larger than one of the device's buffers.
+    #[error("a mesh has {0} triangles, which is more than this graphics device can draw")]
+    TooManyTriangles(usize),
 }
 
 pub(crate) fn device_error(error: impl ToString) -> RenderError {

@@ -3,7 +3,7 @@
 use wgpu::BindingResource::{Sampler, TextureView};
 
 use crate::Look;
-use crate::pipeline::{self, HDR, begin_pass};
+use crate::pipeline::{self, DEPTH, HDR, Layer, SAMPLES, begin_pass};
 
 /// The smallest picture of the bloom is about this many pixels high, so a glow is as wide at any size.
 const SMALLEST: u32 = 5;
@@ -22,6 +22,8 @@ struct Targets {
     /// The scene, then ever smaller pictures.
     levels: Vec<Level>,
     to_tone_map: wgpu::BindGroup,
+    /// The samples of colour and of depth, once a scene has needed them.
+    deep: Option<[wgpu::TextureView; 2]>,
 }
 
 #[derive(Debug)]
@@ -39,9 +41,14 @@ impl Post {
     pub fn new(device: &wgpu::Device, format: wgpu::TextureFormat) -> Self {
         let shader = device.create_shader_module(wgpu::include_wgsl!("post.wgsl"));
         Self {
-            halve: pipeline::pipeline(device, &shader, "halve", HDR, None),
-            enlarge: pipeline::pipeline(device, &shader, "enlarge", HDR, Some(wgpu::BlendState::ALPHA_BLENDING)),
-            tone_map: pipeline::pipeline(device, &shader, "tone_map", format, None),
+            halve: pipeline::pipeline(device, (&shader, "halve"), (HDR, None), Layer::Flat),
+            enlarge: pipeline::pipeline(
+                device,
+                (&shader, "enlarge"),
+                (HDR, Some(wgpu::BlendState::ALPHA_BLENDING)),
+                Layer::Flat,
+            ),
+            tone_map: pipeline::pipeline(device, (&shader, "tone_map"), (format, None), Layer::Flat),
             sampler: pipeline::smooth_sampler(device, wgpu::MipmapFilterMode::Nearest),
             settings: pipeline::buffer(device, 16, wgpu::BufferUsages::UNIFORM),
             // Float targets hold linear light.
@@ -65,7 +72,7 @@ impl Post {
             TextureView(&levels[0].view),
             self.settings.as_entire_binding(),
         ];
-        Targets { size, to_tone_map: pipeline::bind(device, &self.tone_map, resources), levels }
+        Targets { size, to_tone_map: pipeline::bind(device, &self.tone_map, resources), levels, deep: None }
     }
 
     /// Records `scene` into the HDR picture, and that into `target`.
@@ -73,7 +80,7 @@ impl Post {
         &mut self,
         (device, queue, encoder): (&wgpu::Device, &wgpu::Queue, &mut wgpu::CommandEncoder),
         (target, size): (&wgpu::TextureView, [u32; 2]),
-        look: &Look,
+        (look, has_depth): (&Look, bool),
         scene: impl FnOnce(&mut wgpu::RenderPass),
     ) {
         let targets = self
@@ -81,14 +88,23 @@ impl Post {
             .take()
             .filter(|targets| targets.size == size)
             .unwrap_or_else(|| self.new_targets(device, size));
-        let Targets { levels, to_tone_map, .. } = self.targets.insert(targets);
+        let Targets { levels, to_tone_map, deep, .. } = self.targets.insert(targets);
         queue.write_buffer(
             &self.settings,
             0,
             bytemuck::bytes_of(&[look.exposure, look.bloom, self.encode.into(), look.dither.into()]),
         );
         let [r, g, b] = look.background.map(f64::from);
-        scene(&mut begin_pass(encoder, &levels[0].view, wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 })));
+        let background = wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 });
+        scene(&mut match has_depth {
+            true => begin_deep_pass(
+                encoder,
+                deep.get_or_insert_with(|| deep_targets(device, size)),
+                &levels[0].view,
+                background,
+            ),
+            false => begin_pass(encoder, &levels[0].view, background),
+        });
 
         let mut fill = |pipeline, source: &wgpu::BindGroup, target, load| {
             let mut pass = begin_pass(encoder, target, load);
@@ -106,4 +122,38 @@ impl Post {
         }
         fill(&self.tone_map, to_tone_map, target, replace);
     }
+}
+
+fn deep_targets(device: &wgpu::Device, size: [u32; 2]) -> [wgpu::TextureView; 2] {
+    [HDR, DEPTH].map(|format| {
+        let descriptor = pipeline::texture_descriptor(size, format, wgpu::TextureUsages::RENDER_ATTACHMENT);
+        device
+            .create_texture(&wgpu::TextureDescriptor { sample_count: SAMPLES, ..descriptor })
+            .create_view(&Default::default())
+    })
+}
+
+fn begin_deep_pass<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    [color, depth]: &[wgpu::TextureView; 2],
+    resolved: &wgpu::TextureView,
+    load: wgpu::LoadOp<wgpu::Color>,
+) -> wgpu::RenderPass<'a> {
+    let store = wgpu::StoreOp::Discard;
+    let color = wgpu::RenderPassColorAttachment {
+        view: color,
+        depth_slice: None,
+        resolve_target: Some(resolved),
+        ops: wgpu::Operations { load, store },
+    };
+    let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store });
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: &[Some(color)],
+        depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+            view: depth,
+            depth_ops,
+            stencil_ops: None,
+        }),
+        ..Default::default()
+    })
 }

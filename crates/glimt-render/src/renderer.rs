@@ -3,10 +3,15 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use glam::DVec3;
+use glimt_sim::effect::Form;
 use glimt_sim::{DrawData, EffectId, World};
 
 use crate::billboards::Billboards;
+use crate::lines::{self, Line, Lines};
+use crate::pipeline::Layer;
 use crate::post::Post;
+use crate::solids::Solids;
 use crate::textures::{self, Picture, Textures};
 use crate::{Camera, RenderError, TextureWarning};
 
@@ -34,14 +39,30 @@ impl Default for Look {
 pub struct Renderer {
     /// How light becomes a picture.
     pub look: Look,
+    /// Drawn in every picture until they are removed.
+    pub lines: Vec<Line>,
+    /// Draws the occupied cells of the spatial indices that modifiers keep.
+    pub show_cells: bool,
     device: wgpu::Device,
     queue: wgpu::Queue,
-    billboards: Billboards,
+    flat: Billboards,
+    /// Made when a picture first needs it.
+    deep: Option<Deep>,
+    cells: Vec<[DVec3; 2]>,
     post: Post,
     textures: Textures,
     /// By effect, and by the name and atlas that a group gives.
     loaded: Vec<(EffectId, String, Picture)>,
     data: DrawData,
+}
+
+/// What draws a scene that has depth.
+#[derive(Debug)]
+struct Deep {
+    solids: Solids,
+    spheres: Billboards,
+    lines: Lines,
+    billboards: Billboards,
 }
 
 impl Renderer {
@@ -51,7 +72,11 @@ impl Renderer {
             look: Look::default(),
             device: device.clone(),
             queue: queue.clone(),
-            billboards: Billboards::new(device, queue),
+            lines: Vec::new(),
+            show_cells: false,
+            flat: Billboards::new(device, queue, Layer::Flat),
+            deep: None,
+            cells: Vec::new(),
             post: Post::new(device, format),
             textures: Textures::default(),
             loaded: Vec::new(),
@@ -91,19 +116,53 @@ impl Renderer {
     ) -> Result<(), RenderError> {
         check_size(&self.device, size)?;
         world.draw_data(camera.eye, camera.axes()[2], &mut self.data);
-        self.billboards.clear();
-        for sprites in self.data.groups() {
-            let Some(effect) = world.effect(sprites.effect()) else { continue };
-            let look = &effect.groups[sprites.group()].renderer;
+        self.cells.clear();
+        if self.show_cells {
+            world.cells(&mut self.cells);
+        }
+        let (device, queue, view) = (&self.device, &self.queue, camera.view(size));
+        let groups =
+            self.data.groups().iter().filter_map(|sprites| {
+                Some((sprites, &world.effect(sprites.effect())?.groups[sprites.group()].renderer))
+            });
+        let has_depth = groups.clone().any(|(_, look)| look.form == Form::Sphere)
+            || !(self.data.solids().is_empty() && self.lines.is_empty() && self.cells.is_empty());
+        let (billboards, mut spheres) = match has_depth {
+            false => (&mut self.flat, None),
+            true => {
+                let deep = self.deep.get_or_insert_with(|| Deep {
+                    solids: Solids::new(device, queue),
+                    spheres: Billboards::new(device, queue, Layer::Opaque),
+                    lines: Lines::new(device, queue),
+                    billboards: Billboards::new(device, queue, Layer::Blended),
+                });
+                deep.solids.set(self.data.solids(), view, self.look.background)?;
+                deep.lines.set(self.lines.iter().copied().chain(lines::of_cells(&self.cells)), camera.eye, view);
+                deep.spheres.clear();
+                (&mut deep.billboards, Some(&mut deep.spheres))
+            }
+        };
+        billboards.clear();
+        for (sprites, look) in groups {
+            if let Some(spheres) = spheres.as_mut().filter(|_| look.form == Form::Sphere) {
+                spheres.add(sprites, look, None, view)?;
+                continue;
+            }
             let is_own = |(owner, name, picture): &&(_, _, Picture)| {
                 (*owner, Some(name), picture.atlas) == (sprites.effect(), look.texture.as_ref(), look.atlas)
             };
             let own = self.loaded.iter().find(is_own).map(|loaded| loaded.2.clone());
-            let picture = own.unwrap_or_else(|| self.textures.builtin(&self.device, &self.queue, look.sprite));
-            self.billboards.add(sprites, look, &picture, camera, size)?;
+            let picture = own.unwrap_or_else(|| self.textures.builtin(device, queue, look.sprite));
+            billboards.add(sprites, look, Some(&picture), view)?;
         }
-        self.post.record((&self.device, &self.queue, encoder), (target, size), &self.look, |pass| {
-            self.billboards.draw(pass)
+        self.post.record((device, queue, encoder), (target, size), (&self.look, has_depth), |pass| match &self.deep {
+            Some(deep) if has_depth => {
+                deep.solids.draw(pass);
+                deep.spheres.draw(pass);
+                deep.lines.draw(pass);
+                deep.billboards.draw(pass);
+            }
+            _ => self.flat.draw(pass),
         });
         Ok(())
     }

@@ -11,25 +11,32 @@ mod registry;
 mod run;
 mod zones;
 
+pub use glimt_kernel::{SingleThread, Threads};
+pub use lower::solids::SolidShape;
 pub use registry::Registry;
 pub use run::draw::{DrawData, Sprite, Sprites};
 pub use run::handles::{EffectId, EmitterId, InstanceId, Tunable};
+pub use run::index::{Found, ParticleIndex};
 pub use run::pose::Pose;
 pub use run::read::{Chunk, GroupStats, ParticleState};
+pub use run::solids::DrawnSolid;
 #[cfg(feature = "rayon")]
 pub use run::threads::RayonThreads;
-pub use run::threads::{SingleThread, Threads};
 pub use run::world::{Settings, World};
 
 /// What a module is written with.
 pub mod extend {
-    pub use glimt_kernel::{Float, Mask, Uint, Vec3, math, when};
+    pub use glimt_kernel::{Float, Mask, Uint, Vec3, expression, math, when};
 
+    pub use crate::lower::bodies::Body;
     pub use crate::lower::contact::{Contact, Surface};
     pub use crate::lower::frame::{Frame, Placement};
+    pub use crate::lower::meetings::FarField;
     pub use crate::lower::module::Module;
+    pub use crate::lower::pair::{Neighbourhood, Pair};
     pub use crate::lower::particle::Particle;
     pub use crate::lower::scope::Scope;
+    pub use crate::lower::solids::Solid;
     pub use crate::lower::spawn::{Births, Event};
     pub use crate::zones::{Crossing, Leg, PlacedZone, Sides};
 }
@@ -46,5 +53,5 @@ pub fn graphs(
     effect: &effect::Effect,
     registry: &Registry,
 ) -> Result<Vec<(String, glimt_kernel::Graph)>, glimt_doc::Error> {
-    Ok(lower::blueprint::Blueprint::new(effect, registry)?.into_graphs())
+    Ok(lower::blueprint::Blueprint::new(effect, registry, &[])?.into_graphs())
 }

@@ -5,8 +5,8 @@ use std::cell::Cell;
 use std::collections::VecDeque;
 
 use glam::{DVec3, Vec3};
-use glimt_sim::effect::Effect;
-use glimt_sim::{DrawData, Pose, Registry, Settings, Threads, World};
+use glimt_sim::effect::{Effect, Mesh};
+use glimt_sim::{DrawData, ParticleIndex, Pose, Registry, Settings, Threads, World};
 
 struct Counting;
 
@@ -87,4 +87,37 @@ fn nothing_is_allocated_while_instances_start_move_change_and_finish() {
     let most_sprites = (12..600).map(&mut frame).max().unwrap();
     assert_eq!(ALLOCATIONS.get() - before, 0);
     assert!(before > 0 && most_sprites > 50_000, "{most_sprites}");
+}
+
+#[test]
+fn nothing_is_allocated_once_particles_that_meet_are_steady() {
+    let examples = [
+        (include_str!("../../../examples/ball_pit.jsonc"), 330),
+        (include_str!("../../../examples/murmuration.jsonc"), 60),
+        (include_str!("../../../examples/galaxies.jsonc"), 60),
+        (include_str!("../../../examples/foundry.jsonc"), 10),
+        (include_str!("../../../examples/circles.jsonc"), 10),
+    ];
+    let (mut data, mut index, mut found) = (DrawData::default(), ParticleIndex::default(), Vec::with_capacity(64));
+    for (text, warm_up) in examples {
+        let mut effect = Effect::from_jsonc(text, &Registry::default()).unwrap();
+        effect
+            .assets
+            .insert_mesh("knot.obj", Mesh::new(&[[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 1.0]], &[0, 1, 2]).unwrap());
+        let mut world = World::new(Settings { threads: Box::new(InTurn(0.into())), ..Settings::default() });
+        let id = world.add_effect(&effect).unwrap();
+        let instance = world.spawn(id, Pose::IDENTITY).unwrap();
+        let mut frame = |_| {
+            world.step();
+            world.draw_data(DVec3::Z, Vec3::NEG_Z, &mut data);
+            if effect.groups[0].immortal {
+                world.index(instance, 0, &mut index);
+                index.nearest(DVec3::ZERO, 8, &mut found);
+            }
+        };
+        (0..warm_up).for_each(&mut frame);
+        let before = ALLOCATIONS.get();
+        (0..150).for_each(&mut frame);
+        assert_eq!(ALLOCATIONS.get() - before, 0, "{}", effect.name);
+    }
 }

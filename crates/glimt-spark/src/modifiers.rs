@@ -4,8 +4,8 @@ use glam::DVec3;
 use glimt_doc::{Error, Fault};
 use glimt_sim::effect::{Align, Emitter, Group, Modifier, Normals, Parameter, Zone, ZoneTest};
 use glimt_sim::modules::{
-    Destroyer, EmitterAttacher, Factor, ForceMode, Friction, Gravity, LinearForce, Obstacle, PointMass, RandomForce,
-    Response, Rotator, Vortex,
+    Collide, Destroyer, EmitterAttacher, Factor, ForceMode, Friction, Gravity, LinearForce, Obstacle, PointMass,
+    RandomForce, Response, Rotator, Vortex,
 };
 
 use crate::convert::Converter;
@@ -55,10 +55,15 @@ impl Converter<'_> {
                 restitution: object.get("bouncing ratio", 1.0)?,
                 friction: 1.0 - object.get("friction", 1f32)?,
                 response: Response::Rewind,
-                on_contact: Vec::new(),
+                ..Obstacle::default()
             })),
             "EmitterAttacher" => self.attacher(object, group)?.map(Modifier::from),
-            "Collider" => object.skip("Glimt's particles do not collide with each other"),
+            "Collider" => {
+                let elasticity = object.get("elasticity", 1f32)?;
+                let restitution = if elasticity < 0.0 { 1.0 } else { elasticity.min(Collide::MOST_RESTITUTION) };
+                // Without a physical radius SPARK's particles never touch.
+                group.collision_radius.map(|_| Collide { restitution, friction: 0.0, ..Collide::default() }.into())
+            }
             _ => object.skip("it is not a modifier that SPARK has"),
         };
         let active = object.get("active", true)?;

@@ -17,7 +17,7 @@ fn values_and_references_may_be_element_text() {
     let import = import(&with_group(attributes, others)).unwrap();
     let group = &import.effect.groups[0];
     assert_eq!((group.capacity, group.lifetime), (7, Range::Between([2.0, 3.0])));
-    assert_eq!((group.emitters[0].launch.zone.shape, import.warnings), (Shape::Sphere { radius: 1.0 }, vec![]));
+    assert_eq!((group.emitters[0].launch.zone.shape.clone(), import.warnings), (Shape::Sphere { radius: 1.0 }, vec![]));
 }
 
 #[test]

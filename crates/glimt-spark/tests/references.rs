@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use glimt_sim::effect::Effect;
+use glimt_sim::effect::{Effect, Group, Shape};
+use glimt_sim::modules::{Collide, Obstacle};
 use glimt_sim::{ParticleState, Pose, World};
 use serde_json::Value;
 
@@ -40,7 +41,26 @@ fn numbers(value: &Value) -> Vec<f64> {
     value.as_array().map_or_else(|| vec![value.as_f64().unwrap()], |items| items.iter().flat_map(numbers).collect())
 }
 
-fn check_statistics(runs: &[Vec<Row>], expected: &Value, deterministic: bool, mut fail: impl FnMut(String)) {
+/// What a column may differ by besides. SPARK rewinds a colliding pair, which a right engine does not.
+fn collision_allowance(group: &Group, column: usize) -> f64 {
+    let collides = group.modifiers.iter().any(|modifier| modifier.module::<Collide>().is_some());
+    if collides { [0.06, 0.02].get(column / 3).copied().unwrap_or(0.0) } else { 0.0 }
+}
+
+/// The radius of the sphere that holds a colliding crowd. SPARK never parts overlapping spheres, so only the count of
+/// those can be compared.
+fn container(group: &Group) -> Option<f64> {
+    let obstacle = group.modifiers.iter().find_map(|modifier| modifier.module::<Obstacle>())?;
+    let Shape::Sphere { radius } = obstacle.zone.shape else { return None };
+    (collision_allowance(group, 0) > 0.0).then_some(radius.into())
+}
+
+fn check_statistics(
+    runs: &[Vec<Row>],
+    (group, expected): (&Group, &Value),
+    deterministic: bool,
+    mut fail: impl FnMut(String),
+) {
     let mut compare = |name: &str, floor: f64, found: &dyn Fn(&[Row], usize) -> f64| {
         let (means, deviations) = (numbers(&expected[name]["mean"]), numbers(&expected[name]["sd"]));
         for (part, (&wanted, deviation)) in means.iter().zip(deviations).enumerate() {
@@ -53,13 +73,22 @@ fn check_statistics(runs: &[Vec<Row>], expected: &Value, deterministic: bool, mu
         }
     };
     compare("count", if deterministic { 0.0 } else { 1.0 }, &|rows, _| rows.len() as f64);
+    if let Some(radius) = container(group) {
+        let farthest = runs.iter().flatten().map(|row| row[0].hypot(row[1]).hypot(row[2])).fold(0.0, f64::max);
+        return if farthest > radius {
+            fail(format!("a particle is {farthest} from the centre"))
+        } else {
+            Default::default()
+        };
+    }
     if expected["runs_nonempty"] != 32 {
         return;
     }
     let average = |rows: &[Row], column: usize| mean(rows.iter().map(|row| row[column]));
     for (name, first) in [("position", 0), ("velocity", 3)] {
-        compare(&format!("{name}_mean"), 0.002, &|rows, axis| average(rows, first + axis));
-        compare(&format!("{name}_std"), 0.002, &|rows, axis| {
+        let floor = collision_allowance(group, first).max(0.002);
+        compare(&format!("{name}_mean"), floor, &|rows, axis| average(rows, first + axis));
+        compare(&format!("{name}_std"), floor, &|rows, axis| {
             let centre = average(rows, first + axis);
             mean(rows.iter().map(|row| (row[first + axis] - centre).powi(2))).sqrt()
         });
@@ -70,12 +99,20 @@ fn check_statistics(runs: &[Vec<Row>], expected: &Value, deterministic: bool, mu
     }
 }
 
-fn check_trajectory(mut rows: Vec<Row>, expected: &Value, skipped: Option<usize>, mut fail: impl FnMut(String)) {
+fn check_trajectory(
+    mut rows: Vec<Row>,
+    (group, expected): (&Group, &Value),
+    skipped: Option<usize>,
+    mut fail: impl FnMut(String),
+) {
     for wanted in expected.as_array().unwrap().iter().map(numbers) {
         let close = |row: &Row| {
             let allowed =
                 |column: usize| if (6..10).contains(&column) { 2.0 } else { 0.002 + 0.001 * wanted[column].abs() };
-            (0..16).all(|column| skipped == Some(column) || (row[column] - wanted[column]).abs() <= allowed(column))
+            (0..16).all(|column| {
+                skipped == Some(column)
+                    || (row[column] - wanted[column]).abs() <= allowed(column).max(collision_allowance(group, column))
+            })
         };
         match rows.iter().position(close) {
             Some(index) => drop(rows.swap_remove(index)),
@@ -92,19 +129,17 @@ fn check(file: &Path, reference: &Path) -> Vec<String> {
     let reference: Value = serde_json::from_slice(&fs::read(reference).unwrap()).unwrap();
     let frames = simulate(&import.effect, |frame| frame <= 3 || frame % 10 == 0);
     let mut failures = Vec::new();
-    let unexpected = import.warnings.iter().filter(|warning| !warning.message.starts_with("Collider"));
-    failures.extend(unexpected.map(|warning| format!("{}: {warning}", file.display())));
+    failures.extend(import.warnings.iter().map(|warning| format!("{}: {warning}", file.display())));
 
     let frame_of = |entry: &Value| entry["frame"].as_u64().unwrap() as usize;
-    // The one group with a collider.
-    let groups = || (0..import.effect.groups.len()).filter(|&group| reference["groups"][group] != "unequal_masses");
+    let groups = || import.effect.groups.iter().enumerate();
     for entry in reference.get("corrected_frames").unwrap_or(&reference["frames"]).as_array().unwrap() {
-        for group in groups() {
+        for (group, settings) in groups() {
             let fail =
                 |what| failures.push(format!("{} frame {} group {group}: {what}", file.display(), entry["frame"]));
             check_statistics(
                 &frames[frame_of(entry)][group],
-                &entry["groups"][group],
+                (settings, &entry["groups"][group]),
                 reference["deterministic"] == true,
                 fail,
             );
@@ -113,10 +148,15 @@ fn check(file: &Path, reference: &Path) -> Vec<String> {
     for entry in reference["trajectory"].as_array().into_iter().flatten() {
         // At birth SPARK's graph of speed reads the slot's previous occupant.
         let skipped = (reference["effect"] == "exact_graphs" && frame_of(entry) == 1).then_some(13);
-        for group in groups() {
+        for (group, settings) in groups() {
             let fail =
                 |what| failures.push(format!("{} frame {} group {group}: {what}", file.display(), entry["frame"]));
-            check_trajectory(frames[frame_of(entry)][group][0].clone(), &entry["particles"][group], skipped, fail);
+            check_trajectory(
+                frames[frame_of(entry)][group][0].clone(),
+                (settings, &entry["particles"][group]),
+                skipped,
+                fail,
+            );
         }
     }
     failures
@@ -124,9 +164,7 @@ fn check(file: &Path, reference: &Path) -> Vec<String> {
 
 /// Checks every effect in `folder` against the reference of its name in `references`.
 fn check_all(folder: &Path, references: &Path, expected_files: usize) {
-    let is_effect = |path: &PathBuf| {
-        path.extension().is_some_and(|end| end == "xml" || end == "spark") && !path.ends_with("Bubbles.xml")
-    };
+    let is_effect = |path: &PathBuf| path.extension().is_some_and(|end| end == "xml" || end == "spark");
     let files: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(is_effect).collect();
     assert_eq!(files.len(), expected_files);
     let reference = |file: &Path| references.join(file.with_extension("json").file_name().unwrap());
@@ -140,12 +178,12 @@ fn corpus() -> PathBuf {
 
 #[test]
 fn late_layout() {
-    check_all(&corpus(), &corpus(), 20);
+    check_all(&corpus(), &corpus(), 22);
 }
 
 #[test]
 fn early_layout() {
-    check_all(&corpus().join("v0-early"), &corpus(), 20);
+    check_all(&corpus().join("v0-early"), &corpus(), 22);
 }
 
 #[test]
@@ -158,7 +196,7 @@ fn fork() {
 #[ignore = "needs GLIMT_SPARK_WILD, a folder of published SPARK effects"]
 fn published_effects() {
     let wild = PathBuf::from(std::env::var_os("GLIMT_SPARK_WILD").expect("GLIMT_SPARK_WILD is set"));
-    for (folder, files) in [("uspark", 3), ("fonline", 2)] {
+    for (folder, files) in [("uspark", 4), ("fonline", 2)] {
         check_all(&wild.join(folder), &wild.join(folder), files);
     }
 }

@@ -6,4 +6,18 @@ macro_rules! examples {
         pub const ALL: &[(&str, &str)] = &[$(($name, include_str!(concat!("../../../examples/", $name, ".jsonc")))),+];
     };
 }
-examples!("sparks", "fire", "fireworks", "fountain", "rain");
+examples!(
+    "sparks",
+    "fire",
+    "fireworks",
+    "fountain",
+    "rain",
+    "ball_pit",
+    "murmuration",
+    "galaxies",
+    "foundry",
+    "circles"
+);
+
+/// The name and text of each file that they name.
+pub const FILES: &[(&str, &str)] = &[("knot.obj", include_str!("../../../examples/knot.obj"))];

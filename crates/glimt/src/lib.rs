@@ -26,6 +26,7 @@
 
 pub mod examples;
 mod file;
+mod read;
 
 pub use file::{Loaded, load, parse};
 pub use glam;
@@ -36,9 +37,11 @@ pub use glimt_render as render;
 #[cfg(feature = "rayon")]
 pub use glimt_sim::RayonThreads;
 pub use glimt_sim::{
-    Chunk, DrawData, EffectId, EmitterId, GroupStats, InstanceId, ParticleState, Pose, Registry, Settings,
-    SingleThread, Sprite, Sprites, Threads, Tunable, World, effect, extend, modules,
+    Chunk, DrawData, DrawnSolid, EffectId, EmitterId, Found, GroupStats, InstanceId, ParticleIndex, ParticleState,
+    Pose, Registry, Settings, SingleThread, SolidShape, Sprite, Sprites, Threads, Tunable, World, effect, extend,
+    modules,
 };
+pub use read::load_mesh;
 
 /// Runs the code in the manual as tests.
 #[cfg(all(doctest, feature = "render"))]

@@ -1,6 +1,8 @@
 //! `glimt bench`.
 
+mod crowds;
 mod floor;
+mod quality;
 mod workloads;
 
 use std::io::Write;
@@ -10,20 +12,16 @@ use std::time::Instant;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use glimt::glam::{DVec3, Vec3};
-use glimt::{DrawData, Pose, World};
+use glimt::{DrawData, ParticleState, Pose, World};
 use serde_json::{Value, json};
 
 use crate::dump;
 use crate::output::Pending;
 use crate::stage::{self, Engine};
-use workloads::Workload;
+use crowds::{TERRAIN_TRIANGLES, Terrain};
+use workloads::{Timing, Workload};
 
-const WARM_UP_STEPS: u32 = 240;
-const TIMED_STEPS: u32 = 200;
 const TIMED_DRAWS: u32 = 20;
-
-/// Each workload and its floor are run this often in turn, and the medians reported.
-const ROUNDS: u64 = 5;
 
 #[derive(Args)]
 pub struct Options {
@@ -53,26 +51,42 @@ fn median(mut values: Vec<f64>) -> f64 {
     values[values.len() / 2]
 }
 
+/// The most memory that the program has had in use, in bytes, where the system tells.
+fn peak_memory() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.trim_end_matches("kB").trim();
+    Some(kibibytes.parse::<u64>().ok()? << 10)
+}
+
 fn measure(workload: Workload, count: usize, engine: &Engine, dump: Option<&Path>) -> Result<Value> {
     let ((effect, copies), settings) = (workload.build(count)?, engine.settings()?);
     let (isa, threads, groups) = (settings.isa, settings.threads.count(), effect.groups.len());
+    let Timing { warm_up_steps, timed_steps, rounds } = workload.timing();
     let mut world = World::new(settings);
     let id = world.add_effect(&effect)?;
     let (mut instances, mut data) = (Vec::new(), DrawData::default());
-    let (mut steps, mut draws, mut floors) = (Vec::new(), Vec::new(), Vec::new());
-    for _ in stage::progress(ROUNDS, "timing").wrap_iter(0..ROUNDS) {
+    let (mut firsts, mut steps, mut draws, mut floors) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut energy_at_start, mut speed_when_warm) = (0.0, 0.0);
+    for _ in stage::progress(rounds, "timing").wrap_iter(0..rounds) {
         instances.drain(..).for_each(|instance| world.remove(instance));
         instances =
             (0..copies as u64).map(|seed| world.spawn_seeded(id, Pose::IDENTITY, seed)).collect::<Result<_, _>>()?;
-        (0..WARM_UP_STEPS).for_each(|_| world.step());
-        steps.push(mean_ms(TIMED_STEPS, || world.step()));
+        energy_at_start = quality::gas_energy(count, world.particles(instances[0], 0));
+        firsts.extend((warm_up_steps > 0).then(|| mean_ms(1, || world.step())));
+        (1..warm_up_steps).for_each(|_| world.step());
+        speed_when_warm = quality::rms_speed(world.particles(instances[0], 0));
+        steps.push(mean_ms(timed_steps, || world.step()));
         draws.push(mean_ms(TIMED_DRAWS, || world.draw_data(DVec3::ZERO, Vec3::NEG_Z, &mut data)));
-        floors.push(floor::measure(count, isa));
+        floors.extend(workload.has_floor().then(|| floor::measure(count, isa)));
     }
+    let (peak_bytes, taken) = (peak_memory(), warm_up_steps + timed_steps);
+    let seconds = f64::from(taken) / effect.steps_per_second;
     if let Some(path) = dump {
+        let acceleration = |particle: &ParticleState| quality::acceleration(particle, seconds).as_vec3().to_array();
+        let extra: Option<dump::Acceleration> = if workload == Workload::Galaxy { Some(&acceleration) } else { None };
         let write = |file: &mut dyn Write| {
-            file.write_all(dump::HEADER)?;
-            Ok(dump::write_rows(file, (WARM_UP_STEPS + TIMED_STEPS).into(), &world, &instances, groups)?)
+            dump::write_header(file, extra.is_some())?;
+            Ok(dump::write_rows(file, taken.into(), &world, (&instances, groups), extra)?)
         };
         Pending::with(path, write)?.finish()?;
     }
@@ -84,24 +98,43 @@ fn measure(workload: Workload, count: usize, engine: &Engine, dump: Option<&Path
         .collect();
     let particles: usize = stats.iter().map(|group| group.alive).sum();
     let per_particle = |bytes: usize| bytes as f64 / particles.max(1) as f64;
-    let (ms, floor_ms) = (median(steps), median(floors));
-    Ok(json!({
+    let ms = median(steps);
+    let mut result = json!({
         "name": workload.name(), "count": count, "particles": particles, "instances": copies,
-        "threads": threads, "simd": isa.name(),
-        "ms": ms, "floor_ms": floor_ms, "times_floor": ms / floor_ms, "draw_ms": median(draws),
+        "threads": threads, "simd": isa.name(), "ms": ms, "draw_ms": median(draws),
         "bytes_per_particle": per_particle(stats.iter().map(|group| group.alive * group.bytes_per_particle).sum()),
         "page_bytes_per_particle": per_particle(stats.iter().map(|group| group.bytes).sum()),
-    }))
+        "peak_bytes": peak_bytes,
+    });
+    let last = || world.particles(instances[0], 0).collect::<Vec<_>>();
+    let mut own = match workload {
+        Workload::Gas => quality::gas(count, energy_at_start, &last()),
+        Workload::Pile => quality::pile(count, speed_when_warm, &last()),
+        Workload::Galaxy => quality::galaxy(&last(), seconds),
+        Workload::Neighbours => quality::neighbours(world, instances[0], count),
+        Workload::Rain => quality::rain(&Terrain::new(TERRAIN_TRIANGLES), &last()),
+        Workload::Flock | Workload::Circles => json!({}),
+        _ => json!({ "floor_ms": median(floors.clone()), "times_floor": ms / median(floors) }),
+    };
+    if matches!(workload, Workload::Galaxy | Workload::Neighbours | Workload::Flock) {
+        // Later steps find the particles stored in the order of the index.
+        own["shuffled_ms"] = median(firsts).into();
+    }
+    own.as_object().into_iter().flatten().for_each(|(key, value)| result[key] = value.clone());
+    Ok(result)
 }
 
+/// What is particular to a workload comes after `peak_bytes`.
 fn table_row(result: &Value) -> String {
     let number = |key| result[key].as_f64().unwrap_or_default();
-    let [particles, ms, floor, ratio, draw, bytes] =
-        ["particles", "ms", "floor_ms", "times_floor", "draw_ms", "bytes_per_particle"].map(number);
-    format!(
-        "{:<15}{particles:>10}{ms:>10.4}{floor:>10.4}{ratio:>9.2}{draw:>10.4}{bytes:>7.0}",
-        result["name"].as_str().unwrap_or_default()
-    )
+    let [particles, ms, draw, bytes] = ["particles", "ms", "draw_ms", "bytes_per_particle"].map(number);
+    let own = result.as_object().into_iter().flatten().skip_while(|(key, _)| *key != "peak_bytes").skip(1);
+    let spell = |value: &Value| {
+        value.as_f64().filter(|_| value.is_f64()).map_or(value.to_string(), |value| format!("{value:.4}"))
+    };
+    let own: Vec<_> = own.map(|(key, value)| format!("{} {}", key.replace('_', " "), spell(value))).collect();
+    let name = result["name"].as_str().unwrap_or_default();
+    format!("{name:<15}{particles:>10}{ms:>10.4}{draw:>10.4}{bytes:>7.0}  {}", own.join(", "))
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -113,7 +146,7 @@ pub fn run(options: &Options) -> Result<()> {
             settings.threads.count(),
             settings.isa.name()
         )?;
-        writeln!(out, "workload        particles   step ms  floor ms  x floor   draw ms  bytes")?;
+        writeln!(out, "workload        particles   step ms   draw ms  bytes")?;
     }
     let mut results = Vec::new();
     for &workload in

@@ -5,6 +5,8 @@ use clap::ValueEnum;
 use glimt::Registry;
 use glimt::effect::Effect;
 
+use super::crowds::{self, Boxed, TERRAIN_TRIANGLES, Terrain};
+
 /// Particles in each instance of the swarm.
 const SWARM_MEMBER: usize = 200;
 
@@ -18,6 +20,28 @@ pub enum Workload {
     Swarm,
     /// A SPARK file whose shells spawn particles as they are born and as they die
     Firework,
+    /// Elastic spheres in a box
+    Gas,
+    /// Spheres that settle in a box
+    Pile,
+    /// Mutual gravity in a Plummer sphere
+    Galaxy,
+    /// Counts the 30 neighbours of each point, and sums their squared distances
+    Neighbours,
+    /// Boids, as dense as those points
+    Flock,
+    /// FLAME GPU's benchmark, as a pair rule
+    Circles,
+    /// Drops that fall on a terrain of 100,000 triangles
+    Rain,
+}
+
+/// How a workload is timed.
+pub struct Timing {
+    pub warm_up_steps: u32,
+    pub timed_steps: u32,
+    /// It is run this often from the start, and the median reported.
+    pub rounds: u64,
 }
 
 impl Workload {
@@ -32,16 +56,49 @@ impl Workload {
             Self::FountainSpark => &[100_000],
             Self::Swarm => &[1000 * SWARM_MEMBER],
             Self::Firework => &[500_000],
+            Self::Gas | Self::Pile => &[100_000, 15_000],
+            Self::Galaxy | Self::Neighbours | Self::Flock | Self::Circles | Self::Rain => &[100_000],
         }
+    }
+
+    pub fn timing(self) -> Timing {
+        let (warm_up_steps, timed_steps, rounds) = match self {
+            Self::Fountain | Self::FountainSpark | Self::Swarm | Self::Firework => (240, 200, 5),
+            Self::Gas => (120, 30, 3),
+            Self::Pile => (300, 30, 1),
+            Self::Galaxy => (1, 3, 3),
+            Self::Neighbours | Self::Flock => (1, 10, 5),
+            Self::Circles => (0, 200, 1),
+            Self::Rain => (180, 30, 3),
+        };
+        Timing { warm_up_steps, timed_steps, rounds }
+    }
+
+    /// Whether its particles are on their own, so that the memory floor is a fair measure.
+    pub fn has_floor(self) -> bool {
+        matches!(self, Self::Fountain | Self::FountainSpark | Self::Swarm | Self::Firework)
     }
 
     /// The effect and the number of its instances that together keep about `count` particles alive.
     pub fn build(self, count: usize) -> Result<(Effect, usize)> {
-        let (text, particles_in_file) = match self {
-            Self::Fountain | Self::Swarm => (include_str!("effects/fountain.jsonc"), 100_000.0),
-            Self::FountainSpark => (include_str!("effects/fountain.xml"), 100_000.0),
-            Self::Firework => (include_str!("effects/firework.xml"), 700.0),
+        let effect = match self {
+            Self::Fountain | Self::Swarm => {
+                return self.scale(include_str!("effects/fountain.jsonc"), 100_000.0, count);
+            }
+            Self::FountainSpark => return self.scale(include_str!("effects/fountain.xml"), 100_000.0, count),
+            Self::Firework => return self.scale(include_str!("effects/firework.xml"), 700.0, count),
+            Self::Gas => Boxed::gas(count).effect(count),
+            Self::Pile => Boxed::pile(count).effect(count),
+            Self::Galaxy => crowds::galaxy(count),
+            Self::Neighbours => crowds::neighbours(count),
+            Self::Flock => crowds::flock(count),
+            Self::Circles => crowds::circles(count),
+            Self::Rain => Terrain::new(TERRAIN_TRIANGLES).rain(count),
         };
+        Ok((effect?, 1))
+    }
+
+    fn scale(self, text: &str, particles_in_file: f64, count: usize) -> Result<(Effect, usize)> {
         let instances = if self == Self::Swarm { count.div_ceil(SWARM_MEMBER) } else { 1 };
         let factor = count as f64 / instances as f64 / particles_in_file;
         let mut effect = glimt::parse(text.as_bytes(), &Registry::default())?.effect;

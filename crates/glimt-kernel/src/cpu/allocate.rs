@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::code::{Code, Exports, Instruction, Masked, Slot};
+use super::code::{Code, Exports, Instruction, Masked, Search, Slot};
 use super::{schedule, spread};
 use crate::Isa;
-use crate::ir::graph::{Call, Column, Exit, Graph, Origin, Region, Statement, Value};
+use crate::ir::graph::{Call, Column, Exit, Graph, LookupCall, Origin, Region, Statement, Value};
 use crate::ir::primitives::copy;
 
 /// How a block's particles get their instance's hoisted values, which are listed in ascending order.
@@ -164,6 +164,7 @@ impl Emitter<'_> {
             let dying: Vec<_> = reads[index].iter().copied().filter(|value| last_use[value] == index).collect();
             match statement {
                 Statement::Call(call) => self.call(scope, call, &dying),
+                Statement::Lookup(call) => self.lookup(scope, call, &dying),
                 Statement::Region(region) => self.region(scope, region, &dying),
             }
             for result in statement.results().into_iter().filter(|result| !last_use.contains_key(result)) {
@@ -193,6 +194,17 @@ impl Emitter<'_> {
             self.code.operands.push(slot);
         }
         scope.instructions.push(Instruction::Call { run, operands });
+    }
+
+    fn lookup(&mut self, scope: &mut Scope, call: &LookupCall, dying: &[Value]) {
+        let arguments = call.arguments.iter().map(|&value| scope.slot(value)).collect();
+        let results = call.results.iter().map(|&value| self.define(scope, value)).collect();
+        dying.iter().for_each(|&value| self.release(scope, value));
+        scope.instructions.push(Instruction::Lookup(Box::new(Search {
+            lookup: call.lookup.clone(),
+            arguments,
+            results,
+        })));
     }
 
     fn copy(&mut self, scope: &mut Scope, from: Slot, to: Slot) {
@@ -248,8 +260,12 @@ impl Emitter<'_> {
     /// A rough count of cycles: one for each operand of a vector, and a little less for each word moved.
     fn packing_pays(&self, region: &Region, imports: usize) -> f32 {
         let Exit::Merge(merges) = &region.exit else { return 1.0 };
+        if region.body.iter().any(Statement::looks_up) {
+            return 1.0;
+        }
         let cost = |statement: &Statement| match statement {
-            Statement::Call(call) => call.arguments.len() + call.results.len(),
+            Statement::Call(Call { arguments, results, .. })
+            | Statement::Lookup(LookupCall { arguments, results, .. }) => arguments.len() + results.len(),
             Statement::Region(inner) => inner.body.len(),
         };
         let body = region.body.iter().map(cost).sum::<usize>() as f32;

@@ -1,6 +1,9 @@
 //! Compiled instructions.
 
+use std::sync::Arc;
+
 use super::simd::Loop;
+use crate::Lookup;
 
 /// The whole program runs over this many particles at a time, so that its registers stay in the first cache.
 pub(super) const STRIP: usize = 512;
@@ -22,6 +25,15 @@ pub(super) enum Instruction {
         to: Slot,
     },
     Masked(Box<Masked>),
+    Lookup(Box<Search>),
+}
+
+/// A lookup. No result shares a slot with an argument.
+#[derive(Debug)]
+pub(super) struct Search {
+    pub lookup: Arc<dyn Lookup>,
+    pub arguments: Vec<Slot>,
+    pub results: Vec<Slot>,
 }
 
 /// A region. Its body reads and writes only slots of its own, so it can run on packed particles.

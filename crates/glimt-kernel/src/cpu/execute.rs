@@ -1,11 +1,13 @@
 //! Steps through the instructions for one strip of a block.
 
-use super::code::{Exports, Instruction, Masked, Slot};
+use super::code::{Exports, Instruction, Masked, Search, Slot};
 use super::masked::{self, INDEX_SLACK, Scanner};
 use super::simd::Frame;
-use crate::LINE;
+use crate::ir::op::MAX_OPERANDS;
+use crate::{Isa, LINE, Rows};
 
 pub(super) struct Run<'a> {
+    pub isa: Isa,
     pub frame: Frame,
     pub operands: &'a [u32],
     pub scanner: Scanner,
@@ -33,6 +35,7 @@ impl Run<'_> {
                 match *instruction {
                     Instruction::Call { run, operands } => run(&self.frame, self.operands.as_ptr().add(operands), len),
                     Instruction::Masked(ref region) => self.masked(region, len, indices),
+                    Instruction::Lookup(ref search) => self.look_up(search, len),
                     Instruction::Fetch { rows, index, to } => {
                         let (rows, to) = (self.column(rows), self.column(to));
                         let word = |lane| *self.table.as_ptr().add((*rows.add(lane) + index) as usize);
@@ -43,6 +46,25 @@ impl Run<'_> {
                 }
             }
         }
+    }
+
+    #[inline(never)]
+    unsafe fn look_up(&mut self, search: &Search, len: usize) {
+        let mut arguments: [&[u32]; MAX_OPERANDS] = [&[]; MAX_OPERANDS];
+        let mut results: [&mut [u32]; MAX_OPERANDS] = std::array::from_fn(|_| Default::default());
+        // SAFETY: see above. Results have slots of their own.
+        unsafe {
+            for (column, &slot) in arguments.iter_mut().zip(&search.arguments) {
+                *column = std::slice::from_raw_parts(self.column(slot), len);
+            }
+            for (column, &slot) in results.iter_mut().zip(&search.results) {
+                let whole_lines = std::slice::from_raw_parts_mut(self.column(slot), len.next_multiple_of(LINE));
+                whole_lines.fill(0);
+                *column = &mut whole_lines[..len];
+            }
+        }
+        let (arguments, results) = (&arguments[..search.arguments.len()], &mut results[..search.results.len()]);
+        search.lookup.run(self.isa, Rows { len, arguments, results });
     }
 
     /// Packs the masked particles together if they are few, and otherwise runs over the whole block.

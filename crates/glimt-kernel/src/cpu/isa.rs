@@ -70,6 +70,39 @@ macro_rules! for_each_tier {
 }
 pub(crate) use for_each_tier;
 
+/// The token of an [`Isa`].
+#[doc(hidden)]
+pub enum Tier {
+    Baseline(Baseline),
+    Avx2(Avx2),
+    Avx512(Avx512),
+}
+
+/// Compiles an expression for each instruction set, with `$simd` as its token, and runs the one for `$isa`. Only
+/// what is inlined into the expression gains.
+#[macro_export]
+macro_rules! with_simd {
+    ($isa:expr, $simd:ident => $body:expr) => {
+        match $isa.token() {
+            $crate::expansion::Tier::Baseline($simd) => $crate::Simd::vectorize(
+                $simd,
+                #[inline(always)]
+                || $body,
+            ),
+            $crate::expansion::Tier::Avx2($simd) => $crate::Simd::vectorize(
+                $simd,
+                #[inline(always)]
+                || $body,
+            ),
+            $crate::expansion::Tier::Avx512($simd) => $crate::Simd::vectorize(
+                $simd,
+                #[inline(always)]
+                || $body,
+            ),
+        }
+    };
+}
+
 const TIERS: [&str; 3] = ["baseline", "avx2", "avx512"];
 
 /// An instruction set that this processor has. Results do not depend on it.
@@ -116,12 +149,18 @@ impl Isa {
     /// Runs `code` with the compiler free to use this instruction set in whatever is inlined into it.
     #[inline]
     pub fn vectorize<R>(self, code: impl FnOnce() -> R) -> R {
+        crate::with_simd!(self, _simd => code())
+    }
+
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn token(self) -> Tier {
         // SAFETY: an `Isa` only exists for a tier that the processor has.
         unsafe {
             match self.0 {
-                0 => Baseline::assume().vectorize(code),
-                1 => Avx2::assume().vectorize(code),
-                _ => Avx512::assume().vectorize(code),
+                0 => Tier::Baseline(Baseline::assume()),
+                1 => Tier::Avx2(Avx2::assume()),
+                _ => Tier::Avx512(Avx512::assume()),
             }
         }
     }

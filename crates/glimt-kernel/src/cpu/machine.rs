@@ -191,8 +191,17 @@ impl Session<'_> {
                 *last = Address(rows[first..].as_ptr().cast_mut());
             }
             let frame = Frame { slots: machine.slots.as_mut_ptr().cast(), scalars: machine.scalars.as_ptr() };
-            let mut run =
-                Run { frame, operands: &code.operands, scanner, register_stride, slot_zero, first, table, lists };
+            let mut run = Run {
+                isa: program.isa,
+                frame,
+                operands: &code.operands,
+                scanner,
+                register_stride,
+                slot_zero,
+                first,
+                table,
+                lists,
+            };
             let len = STRIP.min(block.len - first);
             for instruction in code.instructions.chunks(1) {
                 for column in upcoming.by_ref().take(per_instruction) {

@@ -4,8 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::code::{STRIP, Slot};
 use super::isa::{Token, for_each_tier};
-use super::simd::Lanes;
-use crate::{Isa, LINE, Word};
+use crate::{Isa, LINE, Lanes, Word};
 
 /// Room that [`Scanner::scan`] needs after the last index.
 pub(super) const INDEX_SLACK: usize = 64;

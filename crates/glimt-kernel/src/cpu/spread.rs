@@ -59,6 +59,7 @@ impl Pass<'_> {
                         }
                     }
                 }
+                Statement::Lookup(call) => call.arguments.iter_mut().for_each(|value| *value = self.column_of(*value)),
                 Statement::Region(region) => {
                     region.mask = self.column_of(region.mask);
                     let yielded = match &mut region.exit {

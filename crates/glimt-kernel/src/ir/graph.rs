@@ -1,6 +1,8 @@
 //! A program as typed values, each assigned once.
 
-use crate::{Bundle, Op};
+use std::sync::Arc;
+
+use crate::{Bundle, Lookup, Op};
 
 /// What a word holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,6 +64,13 @@ pub(crate) struct Call {
     pub results: Vec<Value>,
 }
 
+#[derive(Clone, Debug)]
+pub(crate) struct LookupCall {
+    pub lookup: Arc<dyn Lookup>,
+    pub arguments: Vec<Value>,
+    pub results: Vec<Value>,
+}
+
 /// `result` is `then` where the region's mask is set and `otherwise` elsewhere.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Merge {
@@ -105,6 +114,7 @@ impl Exit {
 #[derive(Clone, Debug)]
 pub(crate) enum Statement {
     Call(Call),
+    Lookup(LookupCall),
     Region(Region),
 }
 
@@ -112,7 +122,9 @@ impl Statement {
     /// Visits every use of a value, at any depth.
     pub fn for_each_use(&self, visit: &mut impl FnMut(Value)) {
         match self {
-            Self::Call(call) => call.arguments.iter().copied().for_each(visit),
+            Self::Call(Call { arguments, .. }) | Self::Lookup(LookupCall { arguments, .. }) => {
+                arguments.iter().copied().for_each(visit)
+            }
             Self::Region(region) => {
                 visit(region.mask);
                 region.body.iter().for_each(|statement| statement.for_each_use(visit));
@@ -122,10 +134,18 @@ impl Statement {
         }
     }
 
+    pub fn looks_up(&self) -> bool {
+        match self {
+            Self::Call(_) => false,
+            Self::Lookup(_) => true,
+            Self::Region(region) => region.body.iter().any(Self::looks_up),
+        }
+    }
+
     /// The values that later statements of the same body can use.
     pub fn results(&self) -> Vec<Value> {
         match self {
-            Self::Call(call) => call.results.clone(),
+            Self::Call(Call { results, .. }) | Self::Lookup(LookupCall { results, .. }) => results.clone(),
             Self::Region(region) => region.exit.merges().iter().map(|merge| merge.result).collect(),
         }
     }

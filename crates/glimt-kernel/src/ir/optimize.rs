@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::graph::{Call, Column, Exit, Graph, Origin, Statement};
+use super::graph::{Call, Column, Exit, Graph, LookupCall, Origin, Statement};
 use super::primitives::{add, mul, mul_add};
 
 pub(super) fn optimize(graph: &mut Graph) {
@@ -26,10 +26,10 @@ fn drop_unused(graph: &mut Graph) -> Vec<u32> {
 fn sweep(body: &mut Vec<Statement>, uses: &mut [u32]) {
     body.reverse();
     body.retain_mut(|statement| match statement {
-        Statement::Call(call) => {
-            let needed = call.results.iter().any(|result| uses[result.0 as usize] > 0);
+        Statement::Call(Call { arguments, results, .. }) | Statement::Lookup(LookupCall { arguments, results, .. }) => {
+            let needed = results.iter().any(|result| uses[result.0 as usize] > 0);
             if needed {
-                call.arguments.iter().for_each(|argument| uses[argument.0 as usize] += 1);
+                arguments.iter().for_each(|argument| uses[argument.0 as usize] += 1);
             }
             needed
         }
@@ -56,6 +56,7 @@ fn fuse_multiply_adds(body: &mut [Statement], uses: &[u32]) {
     for statement in body {
         match statement {
             Statement::Region(region) => fuse_multiply_adds(&mut region.body, uses),
+            Statement::Lookup(_) => {}
             Statement::Call(Call { op, arguments, results }) => {
                 if **op == mul::OP && uses[results[0].0 as usize] == 1 {
                     products.insert(results[0], [arguments[0], arguments[1]]);

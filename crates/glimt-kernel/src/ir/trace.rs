@@ -123,6 +123,15 @@ pub fn append(list: usize, mask: Mask, row: impl FnOnce() -> Vec<Traced>) {
     with_tracer(|tracer| tracer.close_region(mask, Exit::Append { list, row }));
 }
 
+/// Adds a statement whose results, of these types, differ between particles.
+pub(super) fn add_statement(types: Vec<Type>, statement: impl FnOnce(Vec<Value>) -> Statement) -> Vec<Traced> {
+    with_tracer(|tracer| {
+        let results: Vec<_> = types.into_iter().map(|ty| tracer.graph.add_value(ty, Origin::Computed)).collect();
+        tracer.innermost().statements.push(statement(results.clone()));
+        results.into_iter().map(Traced).collect()
+    })
+}
+
 impl Mask {
     /// The value, if it is a constant.
     pub fn known(self) -> Option<bool> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use glam::DVec3;
-use glimt_render::{Camera, Framing, Look, Offscreen};
+use glimt_render::{Camera, Framing, Line, Look, Offscreen};
 use glimt_sim::effect::Effect;
 use glimt_sim::{Pose, Registry, World};
 use image::{Rgb, RgbImage, Rgba, RgbaImage};
@@ -140,4 +140,48 @@ fn framing_fills_the_picture_at_any_scale() {
             assert!((75.0..99.0).contains(&reach), "{reach}");
         }
     }
+}
+
+#[test]
+fn spheres_have_their_size_are_lit_from_above_and_hide_what_is_behind() {
+    let spheres = json!({ "form": "sphere" });
+    let image = plain(json!({ "radius": 2, "emitters": [at([0.0; 3])], "renderer": spheres }));
+    // The cone that touches a ball of radius 2 from 5 away has a slope of 2 over the root of 21.
+    let covered = image.pixels().filter(|pixel| pixel[2] > 30).count() as f64;
+    assert!((covered / (std::f64::consts::PI * 200.0 * 200.0 / 21.0) - 1.0).abs() < 0.03, "{covered}");
+    assert!(image[(90, 75)][0] > 200 && image[(110, 135)][0] < 110);
+
+    let wall = json!({ "type": "obstacle", "zone": { "type": "box", "size": [4, 9, 1], "position": [-2, 0, 1] }, "color": "#0000ff" });
+    for renderer in [spheres, json!({ "sprite": "disc" })] {
+        let image = plain(
+            json!({ "radius": 1, "color": "#ff0000", "emitters": [at([0.0, 0.0, -1.0])], "renderer": renderer, "modifiers": [wall] }),
+        );
+        let (hidden, seen) = (image[(95, 97)], image[(105, 97)]);
+        assert!(hidden[0] < 30 && hidden[2] > 100 && seen[0] > 100 && seen[2] < 60, "{hidden:?}, {seen:?}");
+    }
+}
+
+#[test]
+fn a_container_shows_only_its_far_walls() {
+    for shape in ["box", "sphere", "cylinder"] {
+        let centre = |test| {
+            let walls = json!({ "type": "obstacle", "zone": { "type": shape }, "test": test, "color": "#0000ff" });
+            plain(
+                json!({ "radius": 0.3, "color": "#ff0000", "emitters": [at([0.0; 3])], "renderer": { "sprite": "disc" }, "modifiers": [walls] }),
+            )[(100, 100)]
+        };
+        assert!(centre("cross")[0] < 30 && centre("leave")[0] > 200 && centre("leave")[2] > 60, "{shape}");
+    }
+}
+
+#[test]
+fn lines_join_their_ends() {
+    let mut offscreen = Offscreen::new(&GPU, [200, 200]).unwrap();
+    offscreen.renderer.look = PLAIN;
+    offscreen
+        .renderer
+        .lines
+        .push(Line { ends: [DVec3::new(-3.0, 1.025, 0.0), DVec3::new(2.0, 1.025, 0.0)], color: [0.5; 4] });
+    let pixels = lit(&offscreen.capture(&mut World::default(), &CAMERA).unwrap());
+    assert!(pixels.len() == 100 && pixels.iter().all(|&[x, y]| (-60.0..40.0).contains(&x) && y == 20.5), "{pixels:?}");
 }

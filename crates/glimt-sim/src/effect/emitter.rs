@@ -94,6 +94,9 @@ pub struct Launch {
     pub aim: Aim,
     /// Metres a second.
     pub speed: Range<f32>,
+    /// A velocity that all get besides, in metres a second.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub drift: Option<[f32; 3]>,
     /// Where they start.
     pub zone: Zone,
     /// They start on the zone's surface instead of in its volume.
@@ -115,6 +118,7 @@ impl Default for Launch {
         Self {
             aim: Aim::Static,
             speed: Range::One(1.0),
+            drift: None,
             zone: Zone::default(),
             surface: false,
             inherit_velocity: 0.0,
@@ -169,6 +173,17 @@ pub enum Aim {
         #[serde(default = "narrow")]
         #[schemars(inner(range(min = 0, max = 180)))]
         angles: [f32; 2],
+    },
+    /// Round an axis through the centre of the zone, anticlockwise as seen from its tip.
+    Orbit {
+        /// Of any length but 0.
+        #[serde(default = "up")]
+        axis: [f32; 3],
+        /// The speed is multiplied by the distance from the axis to this power: 1 turns like a wheel, and -0.5
+        /// circles a point mass.
+        #[serde(default)]
+        #[schemars(range(min = -3, max = 3))]
+        power: f32,
     },
     /// Along a zone's normal.
     Normal {

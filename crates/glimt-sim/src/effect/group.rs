@@ -27,7 +27,8 @@ pub struct Group {
     /// Half the drawn width at scale 1, in metres.
     #[schemars(range(min = 0))]
     pub radius: f32,
-    /// The radius at scale 1 that zones see, in metres. Without it particles are points.
+    /// The radius at scale 1 that zones and other particles see, in metres. Without it particles are points,
+    /// unless they collide with others, which they then do at their `radius`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 0))]
     pub collision_radius: Option<f32>,
@@ -44,7 +45,7 @@ pub struct Group {
     /// Multiplies both radii. Without it, 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scale: Option<Interpolator<f32>>,
-    /// Divides friction, linear forces and random forces. Without it, 1.
+    /// Divides friction, linear forces and random forces, and counts in collisions and mutual gravity. Without it, 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mass: Option<Interpolator<f32>>,
     /// The roll of the sprite, in degrees anticlockwise. Without it, 0.
@@ -56,6 +57,9 @@ pub struct Group {
     /// Degrees a second, which a `rotator` modifier adds to the angle. Without it, 0.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub spin: Option<Interpolator<f32>>,
+    /// A CSV file of the particles that each instance starts with, relative to the effect's file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub particles: Option<String>,
     /// Where particles come from.
     #[schemars(length(max = 256))]
     pub emitters: Vec<Emitter>,
@@ -91,6 +95,7 @@ impl Default for Group {
             angle: None,
             frame: None,
             spin: None,
+            particles: None,
             emitters: Vec::new(),
             modifiers: Vec::new(),
             on_birth: Vec::new(),

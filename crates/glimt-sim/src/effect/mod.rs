@@ -2,11 +2,13 @@
 //! degrees, and y is up.
 
 mod action;
+mod assets;
 mod color;
 mod emitter;
 mod group;
 mod interpolator;
 mod modifier;
+mod particles;
 mod range;
 mod renderer;
 mod text;
@@ -17,13 +19,17 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use action::{Action, Align, Spawn};
+pub(crate) use assets::ScaledMesh;
+pub use assets::{AssetKind, Assets, WantedAsset};
 pub use color::{Color, ColorDraws, ColorSpace};
 pub use emitter::{Aim, Burst, Emitter, Launch};
+pub use glimt_spatial::mesh::{MAX_TRIANGLES, Mesh, MeshError};
 pub use group::{Group, Parameter};
 pub use interpolator::{Graph, GraphInput, Interpolator, Key};
 pub use modifier::Modifier;
+pub use particles::Particles;
 pub use range::Range;
-pub use renderer::{Blend, BuiltinSprite, Facing, Renderer};
+pub use renderer::{Blend, BuiltinSprite, Facing, Form, Renderer};
 pub use transform::{Space, Transform};
 pub use zone::{FaceWeights, Normals, Shape, Zone, ZoneTest};
 
@@ -59,6 +65,9 @@ pub struct Effect {
     /// The groups of particles. They step, and are drawn, in this order.
     #[schemars(length(max = 256))]
     pub groups: Vec<Group>,
+    /// The meshes and particles that it names. They are not part of its file.
+    #[serde(skip)]
+    pub assets: Assets,
 }
 
 impl Default for Effect {
@@ -72,6 +81,7 @@ impl Default for Effect {
             births: BirthTiming::Spread,
             transform: None,
             groups: Vec::new(),
+            assets: Assets::default(),
         }
     }
 }

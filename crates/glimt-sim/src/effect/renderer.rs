@@ -3,12 +3,14 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// Draws each particle as a textured rectangle.
+/// Draws each particle as a textured rectangle or a shaded sphere.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Renderer {
     /// Whether the group is drawn.
     pub visible: bool,
+    /// What each particle is drawn as.
+    pub form: Form,
     /// The picture, where there is no `texture` or its file is missing.
     pub sprite: BuiltinSprite,
     /// A PNG, JPEG or TGA file, relative to the effect's file.
@@ -35,6 +37,7 @@ impl Default for Renderer {
     fn default() -> Self {
         Self {
             visible: true,
+            form: Form::Sprite,
             sprite: BuiltinSprite::Glow,
             texture: None,
             atlas: [1, 1],
@@ -45,6 +48,16 @@ impl Default for Renderer {
             stretch: 0.0,
         }
     }
+}
+
+/// What a particle is drawn as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Form {
+    /// A rectangle with a picture.
+    Sprite,
+    /// A lit, opaque ball in its colour. Of the renderer's other fields it uses only `intensity`.
+    Sphere,
 }
 
 /// A picture that needs no file.

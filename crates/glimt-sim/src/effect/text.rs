@@ -4,7 +4,7 @@ use glimt_doc::{Error, Fault, Jsonc, schema};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Effect, FORMAT_VERSION};
+use super::{Effect, FORMAT_VERSION, WantedAsset};
 use crate::Registry;
 use crate::lower::blueprint::Blueprint;
 
@@ -35,9 +35,10 @@ impl Effect {
         read().map_err(|error| document.locate(error))
     }
 
-    /// Finds what [`World::add_effect`](crate::World::add_effect) would refuse.
-    pub fn check(&self, registry: &Registry) -> Result<(), Error> {
-        Blueprint::new(self, registry).map(drop)
+    /// Finds what [`World::add_effect`](crate::World::add_effect) would refuse. Assets that have yet to be added
+    /// are no error here, and are listed.
+    pub fn check(&self, registry: &Registry) -> Result<Vec<WantedAsset>, Error> {
+        Blueprint::new(self, registry, &[]).map(|blueprint| blueprint.plan.tables.wanted)
     }
 
     /// The effect as data, in the shape of its file.

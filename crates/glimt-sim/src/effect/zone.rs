@@ -7,7 +7,7 @@ use super::Space;
 use super::emitter::up;
 
 /// A shape and its place.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Zone {
     /// The shape.
@@ -68,7 +68,7 @@ fn yes() -> bool {
 }
 
 /// The shape of a zone. Lengths are in metres.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Shape {
     /// A point. It contains nothing and is never crossed.
@@ -129,6 +129,15 @@ pub enum Shape {
         /// Takes the place of `test_margin` at the caps.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         cap_margin: Option<f32>,
+    },
+    /// The triangles of a model. Only a closed one contains anything.
+    Mesh {
+        /// A glTF, GLB or OBJ file relative to the effect's file, or the name of a mesh that the host adds.
+        file: String,
+        /// Stretches it along its own axes.
+        #[serde(default = "unit_cube")]
+        #[schemars(inner(range(min = 1e-6, max = 1e6)))]
+        scale: [f32; 3],
     },
 }
 

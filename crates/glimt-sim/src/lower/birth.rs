@@ -28,18 +28,30 @@ fn vector(field: usize) -> Vec3 {
     [0, 1, 2].map(|axis| number(field + axis)).into()
 }
 
+impl<'a> Particle<'a> {
+    /// A particle with its id and lifetime.
+    pub(super) fn newborn(scope: &Scope<'a>, group: usize, id: [Uint; 2], seed: Uint) -> Self {
+        let (mut particle, settings) = (Self::new(scope.clone(), group, id, seed), &scope.effect.groups[group]);
+        for (name, word) in column::ID.into_iter().zip(id) {
+            if particle.has(name) {
+                particle.set_word(name, word.0);
+            }
+        }
+        particle.lifetime = match settings.immortal {
+            true => FOREVER.into(),
+            false => scope.range("lifetime", settings.lifetime, particle.random(scope, "lifetime")),
+        };
+        particle
+    }
+}
+
 /// Traces births into the group that `scope` belongs to.
 pub(super) fn trace_birth(scope: &Scope, group: usize, modules: &Modules, origin: &Origin) {
     let settings = &scope.effect.groups[group];
     let [index, low, high] =
         [request::INDEX, request::ID, request::ID + 1].map(|field| Uint::load(Column::Input(field)));
     let id = [low + index, if let Origin::Link(_) = origin { high } else { 0.into() }];
-    let mut particle = Particle::new(scope.clone(), group, id, Uint::load(Column::Input(request::SEED)));
-    for (name, word) in column::ID.into_iter().zip(id) {
-        if particle.has(name) {
-            particle.set_word(name, word.0);
-        }
-    }
+    let mut particle = Particle::newborn(scope, group, id, Uint::load(Column::Input(request::SEED)));
 
     let spread = particle.births_are_spread();
     let delay = if spread { index.to_float() * number(request::SPACING) } else { 0.0.into() };
@@ -47,10 +59,6 @@ pub(super) fn trace_birth(scope: &Scope, group: usize, modules: &Modules, origin
     let carried = vector(request::VELOCITY);
     let (emitter, launch) = emitter_scope(scope, origin, carried * delay + vector(request::ORIGIN), rest);
 
-    particle.lifetime = match settings.immortal {
-        true => FOREVER.into(),
-        false => scope.range("lifetime", settings.lifetime, particle.random(scope, "lifetime")),
-    };
     particle.interpolate_parameters(Tracks::All);
     particle.launch(&emitter, launch, carried);
     // Graphs of speed, or of a later parameter, can only be right now.

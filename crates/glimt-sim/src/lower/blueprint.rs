@@ -10,7 +10,9 @@ use serde_json::Value;
 use super::birth::{Origin, trace_birth};
 use super::draw::trace_draw;
 use super::frame::{Frame, Root};
+use super::given::{GivenColumn, file_columns, trace_given};
 use super::layout::{column, uniform};
+use super::meetings::Meetings;
 use super::module::Module;
 use super::particle::Particle;
 use super::scope::{Scope, Site, Tables};
@@ -32,6 +34,7 @@ pub(crate) enum SourceKind {
 pub(crate) struct GroupGraphs {
     pub step: Graph,
     pub draw: Graph,
+    pub given: Graph,
     /// In the order in which they are served when room is short.
     pub sources: Vec<(SourceKind, Graph)>,
 }
@@ -56,15 +59,30 @@ pub(crate) struct Plan {
     pub emitters: Vec<EmitterPlan>,
     /// The salt of each group, which tells it apart across a reload.
     pub salts: Vec<u32>,
+    pub meetings: Meetings,
+    /// The columns that groups have only because hosts gave particles with such values.
+    pub given_columns: Vec<GivenColumn>,
 }
 
 pub(crate) struct Blueprint {
     pub plan: Plan,
     pub groups: Vec<GroupGraphs>,
+    /// The programs that the meetings name by their index.
+    pub others: Vec<(Blocks, Graph)>,
+}
+
+/// What a program runs over.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Blocks {
+    /// One lane for an instance.
+    Single,
+    Pairs,
+    /// The pages of a group.
+    Pages(usize),
 }
 
 impl Blueprint {
-    pub fn new(effect: &Effect, registry: &Registry) -> Result<Self, Error> {
+    pub fn new(effect: &Effect, registry: &Registry, given_columns: &[GivenColumn]) -> Result<Self, Error> {
         validate(registry.schema(), &effect.to_value())?;
         check_groups(effect)?;
         let mut effect = effect.clone();
@@ -86,22 +104,36 @@ impl Blueprint {
         let document = effect.to_value();
         let limits = validate(registry.schema(), &document)?;
 
-        let mut lowering = Lowering { effect: &effect, groups, tables: RefCell::new(first_tables(&effect)), size: 0 };
+        let (salts, mut tables): (Vec<_>, _) =
+            (groups.iter().map(|(site, _)| site.salt).collect(), first_tables(&effect));
+        for (group, &salt) in salts.iter().enumerate() {
+            let of_hosts = given_columns.iter().filter(|given| given.group_salt == salt).map(|given| given.name);
+            for name in file_columns(&effect, group)?.into_iter().chain(of_hosts) {
+                tables.column(group, name);
+            }
+        }
+        let mut lowering =
+            Lowering { effect: &effect, groups, tables: RefCell::new(tables), others: Vec::new(), size: 0 };
         let emitters = lowering.emitters();
-        let groups = lowering.all_graphs(&emitters)?;
-        let salts = lowering.groups.iter().map(|(site, _)| site.salt).collect();
-        let tables = lowering.tables.into_inner();
-        Ok(Self { plan: Plan { effect, document, limits, tables, emitters, salts }, groups })
+        let (groups, meetings) = lowering.all_graphs(&emitters)?;
+        let (tables, others, given_columns) = (lowering.tables.into_inner(), lowering.others, given_columns.to_vec());
+        Ok(Self {
+            plan: Plan { effect, document, limits, tables, emitters, salts, meetings, given_columns },
+            groups,
+            others,
+        })
     }
 
     pub fn into_graphs(self) -> Vec<(String, Graph)> {
-        let of_group = |(index, GroupGraphs { step, draw, sources })| {
+        let of_group = |(index, GroupGraphs { step, draw, given, sources })| {
             let births =
                 sources.into_iter().map(|(kind, graph): (SourceKind, _)| (format!("birth from {kind:?}"), graph));
-            let all = [("step".to_owned(), step), ("draw".to_owned(), draw)].into_iter().chain(births);
+            let all = [("step", step), ("draw", draw), ("given", given)].map(|(name, graph)| (name.to_owned(), graph));
+            let all = all.into_iter().chain(births);
             all.map(move |(name, graph)| (format!("group {index}: {name}"), graph))
         };
-        self.groups.into_iter().enumerate().flat_map(of_group).collect()
+        let others = self.others.into_iter().map(|(blocks, graph)| (format!("over {blocks:?}"), graph));
+        self.groups.into_iter().enumerate().flat_map(of_group).chain(others).collect()
     }
 }
 
@@ -129,24 +161,26 @@ fn first_tables(effect: &Effect) -> Tables {
             column::NAMES.into_iter().chain(color).chain(parameters.map(Parameter::name)).chain([column::ID[0]]);
         names.map(String::from).collect()
     });
-    Tables { uniforms: vec![0; uniform::RESERVED], columns: columns.collect(), ..Tables::default() }
+    let colliding = vec![false; effect.groups.len()];
+    Tables { uniforms: vec![0; uniform::RESERVED], columns: columns.collect(), colliding, ..Tables::default() }
 }
 
 type GroupModules = Vec<(Site, Box<dyn Module>)>;
 
-struct Lowering<'a> {
-    effect: &'a Effect,
-    groups: Vec<(Site, GroupModules)>,
-    tables: RefCell<Tables>,
+pub(super) struct Lowering<'a> {
+    pub effect: &'a Effect,
+    pub groups: Vec<(Site, GroupModules)>,
+    pub tables: RefCell<Tables>,
+    others: Vec<(Blocks, Graph)>,
     size: usize,
 }
 
 impl Lowering<'_> {
     /// The scope of a group. Only a whole step sees the instance move from its previous pose.
-    fn scope(&self, group: usize, whole_step: bool) -> Scope<'_> {
+    pub fn scope(&self, group: usize, whole_step: bool) -> Scope<'_> {
         let (now, before) = (Frame::pose(uniform::POSE), Frame::pose(uniform::PREVIOUS_POSE));
         let velocity = (now.origin - before.origin) * self.effect.steps_per_second as f32;
-        let root = Root { now, before: if whole_step { before } else { now }, velocity };
+        let root = Root { now, before: if whole_step { before } else { now }, velocity, moves: whole_step };
         Scope { effect: self.effect, tables: &self.tables, site: self.groups[group].0.clone(), root }
     }
 
@@ -157,9 +191,8 @@ impl Lowering<'_> {
                 self.groups[index].0.items("emitters", group.emitters.iter().map(|emitter| (&*emitter.name, "")));
             for (emitter, site) in group.emitters.iter().zip(sites) {
                 let site = site.placed(emitter.launch.space, emitter.launch.transform);
-                let others = emitter.also_feeds.iter().enumerate().map(|(item, name)| {
-                    trace(|| self.scope(index, false).at(site.clone()).group(&format!("also_feeds/{item}"), name)).1
-                });
+                let others =
+                    trace(|| self.scope(index, false).at(site.clone()).groups("also_feeds", &emitter.also_feeds)).1;
                 let groups = [index].into_iter().chain(others).collect();
                 let field = |name, value| self.tables.borrow_mut().field(site.child(name).path, &[value]);
                 let (flow, active) = (field("flow", emitter.flow), field("active", emitter.active.into()));
@@ -170,9 +203,11 @@ impl Lowering<'_> {
     }
 
     /// Traces until the columns are settled: a program may find one that earlier programs should have had.
-    fn all_graphs(&mut self, emitters: &[EmitterPlan]) -> Result<Vec<GroupGraphs>, Error> {
+    fn all_graphs(&mut self, emitters: &[EmitterPlan]) -> Result<(Vec<GroupGraphs>, Meetings), Error> {
         loop {
             let before = self.tables.borrow().columns.clone();
+            (self.size, self.others) = (0, Vec::new());
+            let meetings = self.meetings()?;
             let graphs = self.graphs(emitters)?;
             let Tables { columns, links, .. } = self.tables.get_mut();
             for link in links.iter() {
@@ -181,7 +216,7 @@ impl Lowering<'_> {
                 }
             }
             if *columns == before {
-                return Ok(graphs);
+                return Ok((graphs, meetings));
             }
         }
     }
@@ -193,17 +228,33 @@ impl Lowering<'_> {
         code: impl FnOnce(&Scope, &GroupModules),
     ) -> Result<Graph, Error> {
         let (graph, ()) = trace(|| code(&self.scope(group, whole_step), &self.groups[group].1));
+        self.checked(group, graph)
+    }
+
+    /// Adds a program that is not one of a group's own, and returns its index.
+    pub fn add_other(&mut self, group: usize, blocks: Blocks, graph: Graph) -> Result<usize, Error> {
+        let graph = self.checked(group, graph)?;
+        self.others.push((blocks, graph));
+        Ok(self.others.len() - 1)
+    }
+
+    /// Calls a hook of one of a group's modules while tracing.
+    pub fn ask<R>(&self, (group, module): (usize, usize), hook: impl FnOnce(&dyn Module, &Scope) -> R) -> (Graph, R) {
+        let (site, module) = &self.groups[group].1[module];
+        trace(|| hook(module.as_ref(), &self.scope(group, true).at(site.clone())))
+    }
+
+    fn checked(&mut self, group: usize, graph: Graph) -> Result<Graph, Error> {
         self.size += graph.size();
         if self.size > MAX_SIZE {
             let message =
                 format!("the effect needs more than {MAX_SIZE} operations; use fewer emitters or obstacles in a group");
             return Err(Error::new(Fault::TooLarge, &self.groups[group].0.path, message));
         }
-        self.tables.get_mut().error.take().map_or(Ok(graph), Err)
+        self.tables.get_mut().error.first().map_or(Ok(graph), Err)
     }
 
     fn graphs(&mut self, emitters: &[EmitterPlan]) -> Result<Vec<GroupGraphs>, Error> {
-        self.size = 0;
         let mut groups = Vec::new();
         for group in 0..self.groups.len() {
             let step = self.graph(group, true, |scope, modules| {
@@ -212,7 +263,8 @@ impl Lowering<'_> {
                 particle.finish(dead);
             })?;
             let draw = self.graph(group, false, |scope, modules| trace_draw(scope, group, modules))?;
-            groups.push(GroupGraphs { step, draw, sources: Vec::new() });
+            let given = self.graph(group, false, |scope, modules| trace_given(scope, group, modules))?;
+            groups.push(GroupGraphs { step, draw, given, sources: Vec::new() });
         }
         for (index, plan) in emitters.iter().enumerate() {
             for &group in &plan.groups {

@@ -136,7 +136,9 @@ impl Solver<'_> {
     fn first_crossing(&self, leg: Leg, near: &[Mask]) -> (Crossing, Uint, Material) {
         let candidate = |index: usize| {
             let Surface { zone, sides, .. } = &self.surfaces[index];
-            (zone.cross(leg, *sides), (index as u32).into(), self.materials[index])
+            let crossing = zone.cross(leg, *sides);
+            let velocity = zone.velocity_at(crossing.position).map(|part| part + CALM);
+            (crossing, (index as u32).into(), Material { velocity, ..self.materials[index] })
         };
         if self.surfaces.len() == 1 {
             return candidate(0);

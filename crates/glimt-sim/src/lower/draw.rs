@@ -22,7 +22,8 @@ pub(super) fn trace_draw(scope: &Scope, group: usize, modules: &Modules) {
     let settings = &scope.effect.groups[group];
     let mut particle = Particle::load(scope.clone(), group, Column::Input);
     let rewind = Float::load(Column::State(REWIND));
-    let unborn = particle.age.lt(rewind) & particle.births_are_spread().into();
+    // Only a given particle that has not stepped yet has no age at all.
+    let unborn = particle.age.lt(rewind) & particle.age.gt(0.0) & particle.births_are_spread().into();
 
     particle.dt = rewind.min(particle.age);
     particle.age = particle.age - particle.dt;
@@ -35,7 +36,7 @@ pub(super) fn trace_draw(scope: &Scope, group: usize, modules: &Modules) {
     particle.interpolate_color(Tracks::Repeatable);
 
     let mut packed = (Uint::from(u32::MAX), Uint::from(u32::MAX));
-    if settings.color.is_some() {
+    if particle.has(column::COLOR[0]) {
         packed = column::COLOR.map(|name| Uint(particle.word(name, Type::Uint))).into();
         if settings.color_space == ColorSpace::Srgb {
             packed = color::packed_to_linear(packed.0, packed.1);

@@ -125,11 +125,13 @@ pub(crate) struct Root {
     /// At the start of the step.
     pub before: Frame,
     pub velocity: Vec3,
+    /// The program covers a whole step, and so sees things move from where they were.
+    pub moves: bool,
 }
 
 impl Root {
     pub fn fixed(frame: Frame) -> Self {
-        Self { now: frame, before: frame, velocity: zero() }
+        Self { now: frame, before: frame, velocity: zero(), moves: false }
     }
 }
 
@@ -138,6 +140,7 @@ impl Root {
 pub struct Placement {
     pub(crate) root: Root,
     pub(crate) local: Frame,
+    pub(crate) local_before: Frame,
 }
 
 impl Placement {
@@ -148,7 +151,7 @@ impl Placement {
 
     /// Its frame at the start of the step.
     pub fn frame_before(&self) -> Frame {
-        self.root.before.then(&self.local)
+        self.root.before.then(&self.local_before)
     }
 
     /// The length of its metre.
@@ -174,7 +177,12 @@ impl Placement {
     /// The placement of a frame inside it.
     #[must_use]
     pub fn then(&self, inner: &Frame) -> Self {
-        Self { root: self.root, local: self.local.then(inner) }
+        self.then_moving([inner; 2])
+    }
+
+    /// The same for a frame that moves in the step.
+    pub(crate) fn then_moving(&self, [before, now]: [&Frame; 2]) -> Self {
+        Self { root: self.root, local: self.local.then(now), local_before: self.local_before.then(before) }
     }
 }
 

@@ -13,7 +13,8 @@ impl Particle<'_> {
     pub(super) fn launch(&mut self, scope: &Scope, launch: &Launch, carried: Vec3) {
         let placement = scope.placement();
         let zone = PlacedZone::new(scope, "zone", &launch.zone);
-        self.position = zone.sample(&|label| self.random(scope, label), launch.surface, self.radius());
+        let face;
+        (self.position, face) = zone.sample(&|label| self.random(scope, label), launch.surface, self.radius());
 
         let within = |low: Float, high| {
             direction_about_y(low.lerp(high, self.random(scope, "tilt")), self.random(scope, "turn"))
@@ -32,9 +33,17 @@ impl Particle<'_> {
                 let cone = placement.then(&Frame::with_y_axis(scope.direction("direction", direction)));
                 cone.direction(within(cosines[0], cosines[1]))
             }
+            &Aim::Orbit { axis, power } => {
+                let along = placement.direction(scope.direction("axis", axis)).cross(self.position - zone.centre());
+                let distance = (along.length() / placement.scale()).max(1e-3);
+                along.normalize_or([0.0; 3].into()) * math::pow(distance, scope.number("power", power)).min(1e9)
+            }
             Aim::Normal { normal_zone, inverted } => {
-                let other = normal_zone.map(|zone| PlacedZone::new(scope, "normal_zone", &zone));
-                let normal = other.as_ref().unwrap_or(&zone).normal(self.position).normalize_or(anywhere());
+                let normal = match normal_zone {
+                    Some(other) => PlacedZone::new(scope, "normal_zone", other).normal(self.position),
+                    None => face.unwrap_or_else(|| zone.normal(self.position)),
+                };
+                let normal = normal.normalize_or(anywhere());
                 if *inverted { -normal } else { normal }
             }
         };
@@ -43,5 +52,8 @@ impl Particle<'_> {
             speed = speed * self.inverse_mass();
         }
         self.velocity = direction * speed + carried * scope.number("inherit_velocity", launch.inherit_velocity);
+        if let Some(drift) = launch.drift {
+            self.velocity = self.velocity + placement.vector(scope.vector("drift", drift));
+        }
     }
 }

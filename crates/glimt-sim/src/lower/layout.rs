@@ -43,8 +43,18 @@ pub(crate) mod column {
 
     /// Red and green, then blue and opacity, at 16 bits each in the group's colour space.
     pub const COLOR: [&str; 2] = ["red_green", "blue_alpha"];
+    /// What contacts with other particles add to the position in this step, the solver's tag, and what they add to
+    /// the velocity.
+    pub const CONTACT: [&str; 7] = ["shift_x", "shift_y", "shift_z", "contact_tag", "kick_x", "kick_y", "kick_z"];
     /// Only groups that other particles spawn into have the high word.
     pub const ID: [&str; 2] = ["id", "id_high"];
+
+    /// The column of a number that hosts can read by name.
+    pub fn named(name: &str) -> String {
+        format!("{NAMED}{name}")
+    }
+
+    pub const NAMED: &str = "named ";
 }
 
 /// The list of lanes that died. The lists of a group's requests follow.

@@ -1,8 +1,12 @@
 //! The interface of modules.
 
+use super::bodies::Body;
 use super::contact::{Contact, Surface};
+use super::meetings::FarField;
+use super::pair::{Neighbourhood, Pair};
 use super::particle::Particle;
 use super::scope::Scope;
+use super::solids::Solid;
 
 /// A behaviour, written once over traced values for every back end.
 ///
@@ -25,6 +29,34 @@ pub trait Module: 'static {
 
     /// A surface that particles bounce off. All of a group's are solved together.
     fn surface(&self, scope: &Scope) -> Option<Surface> {
+        None
+    }
+
+    /// A surface that holds up colliding particles when others press them against it.
+    fn wall(&self, scope: &Scope) -> Option<Surface> {
+        self.surface(scope)
+    }
+
+    /// A zone that is drawn.
+    fn solid(&self, scope: &Scope) -> Option<Solid> {
+        None
+    }
+
+    /// The particles that it needs to know of round each. The group keeps a spatial index for every entry.
+    fn neighbourhoods(&self, scope: &Scope) -> Vec<Neighbourhood> {
+        Vec::new()
+    }
+
+    /// Says what one neighbour adds to a particle's sums, which [`Particle::sum`] then gives to the other hooks.
+    fn pair(&self, scope: &Scope, pair: &mut Pair) {}
+
+    /// The gravity that it needs at each particle, which [`Particle::far_field`] then gives to the other hooks.
+    fn far_field(&self, scope: &Scope) -> Option<FarField> {
+        None
+    }
+
+    /// Makes the group's particles solid spheres.
+    fn body(&self, scope: &Scope) -> Option<Body> {
         None
     }
 

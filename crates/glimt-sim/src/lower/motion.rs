@@ -18,11 +18,14 @@ pub(super) struct Forces {
     /// The rate at which velocity decays.
     pub drag: Float,
     pub displacement: Vec3,
+    /// Added to the velocity at the end.
+    pub impulse: Vec3,
 }
 
 impl Forces {
     pub fn none() -> Self {
-        Self { acceleration: [0.0; 3].into(), drag: 0.0.into(), displacement: [0.0; 3].into() }
+        let zero = [0.0; 3].into();
+        Self { acceleration: zero, drag: 0.0.into(), displacement: zero, impulse: zero }
     }
 }
 
@@ -74,9 +77,14 @@ impl Particle<'_> {
 
     pub(super) fn stride_under(&self, forces: Forces) -> Stride {
         let (decay, reach, sag) = drag_factors(forces.drag, self.dt);
-        let kick = (forces.acceleration * reach).map(|part| (1.0 - decay) * CALM + part);
+        let kick = (forces.acceleration * reach).map(|part| (1.0 - decay) * CALM + part) + forces.impulse;
         let (reach, sag) = if self.is_still() { (0.0.into(), 0.0.into()) } else { (reach, sag) };
         Stride { kick, shift: forces.acceleration * sag + forces.displacement, decay, reach, dt: self.dt }
+    }
+
+    /// What `forces` add to its velocity in each second of the step.
+    pub(super) fn mean_acceleration(&self, forces: Forces) -> Vec3 {
+        (forces.acceleration - self.velocity * forces.drag) * (drag_factors(forces.drag, self.dt).1 / self.dt)
     }
 
     /// Takes on the result of a stride, and tells whether it has expired.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use glimt_kernel::{Column, Float, Mask, Traced, Type, Uint, Vec3, math};
+use glimt_kernel::{Bundle, Column, Float, Mask, Traced, Type, Uint, Vec3, math};
 
 use super::layout::{column, uniform};
 use super::motion::{self, Forces};
@@ -94,8 +94,9 @@ impl<'a> Particle<'a> {
 
     /// Stores what has changed. A new particle stores every column.
     pub(super) fn store(&self) {
-        if let Stored::Nowhere = self.stored {
-            (0..self.scope.tables.borrow().columns[self.group].len()).for_each(|index| Uint::from(0).store(index));
+        if self.is_new() {
+            let names = self.scope.tables.borrow().columns[self.group].clone();
+            names.iter().enumerate().for_each(|(index, name)| Uint::from(first_value(name)).store(index));
         }
         let fixed =
             self.position.to_array().into_iter().chain(self.velocity.to_array()).chain([self.age, self.lifetime]);
@@ -108,11 +109,7 @@ impl<'a> Particle<'a> {
     }
 
     fn column(&self, name: &str) -> usize {
-        self.find_column(name).unwrap_or_else(|| {
-            let columns = &mut self.scope.tables.borrow_mut().columns[self.group];
-            columns.push(name.to_owned());
-            columns.len() - 1
-        })
+        self.scope.tables.borrow_mut().column(self.group, name)
     }
 
     pub(super) fn word(&self, name: &str, ty: Type) -> Traced {
@@ -141,6 +138,22 @@ impl<'a> Particle<'a> {
         self.set_word(&own_column(scope, name), value.0);
     }
 
+    /// A number that all modules of the group share and hosts can read. It starts at 0.
+    pub fn named(&self, name: &str) -> Float {
+        Float(self.word(&column::named(name), Type::Float))
+    }
+
+    /// Changes a [named](Self::named) number.
+    pub fn set_named(&mut self, name: &str, value: Float) {
+        self.set_word(&column::named(name), value.0);
+    }
+
+    /// What [`Pair::add`](crate::extend::Pair::add) has summed under a name, as the same type. It is 0 in the part
+    /// of a step that a particle is born in.
+    pub fn sum<B: Bundle<Traced>>(&self, scope: &Scope, name: &str) -> B {
+        B::from_words((0..B::LEN).map(|part| self.word(&sum_column(scope, name, part), Type::Float)))
+    }
+
     /// Counts up a number that the module keeps for each particle, where `mask` is set. Returns the new
     /// count, which starts from 0.
     pub fn count_up(&mut self, scope: &Scope, name: &str, mask: Mask) -> Uint {
@@ -153,7 +166,7 @@ impl<'a> Particle<'a> {
 
     /// One of its parameters, with angles in radians.
     pub fn parameter(&self, parameter: Parameter) -> Float {
-        let unset = matches!(self.stored, Stored::Nowhere)
+        let unset = self.is_new()
             && self.find_column(parameter.name()).is_some_and(|index| !self.attributes.contains_key(&index));
         if unset || !self.has(parameter.name()) {
             return parameter.default_value().into();
@@ -171,11 +184,27 @@ impl<'a> Particle<'a> {
         motion::guarded_inverse(self.parameter(Parameter::Mass))
     }
 
-    /// The radius that zones see, in metres.
+    /// The radius that zones and other particles see, in metres.
     pub fn radius(&self) -> Float {
-        let Some(radius) = self.scope.effect.groups[self.group].collision_radius else { return 0.0.into() };
-        self.parameter(Parameter::Scale).abs()
-            * (self.scope.number("collision_radius", radius) * self.scope.placement().scale())
+        let is_point = self.scope.effect.groups[self.group].collision_radius.is_none() && !self.collides();
+        if is_point { 0.0.into() } else { self.size() }
+    }
+
+    /// Its collision radius, or else the one that it is drawn with.
+    pub(super) fn size(&self) -> Float {
+        let group = &self.scope.effect.groups[self.group];
+        let (field, radius) =
+            group.collision_radius.map_or(("radius", group.radius), |radius| ("collision_radius", radius));
+        self.parameter(Parameter::Scale).abs() * (self.scope.number(field, radius) * self.scope.placement().scale())
+    }
+
+    pub(super) fn collides(&self) -> bool {
+        self.scope.tables.borrow().colliding[self.group]
+    }
+
+    /// Whether it is being born in this program.
+    pub(super) fn is_new(&self) -> bool {
+        matches!(self.stored, Stored::Nowhere)
     }
 
     /// Seconds since its birth.
@@ -247,6 +276,20 @@ impl<'a> Particle<'a> {
     pub(super) fn killed(&self) -> Mask {
         self.kills.iter().fold(false.into(), |killed, kill| killed | kill.0)
     }
+}
+
+/// What a particle has in a column before anything sets it.
+pub(crate) fn first_value(name: &str) -> u32 {
+    match Parameter::ALL.into_iter().find(|parameter| parameter.name() == name) {
+        Some(parameter) => parameter.default_value().to_bits(),
+        None if column::COLOR.contains(&name) => u32::MAX,
+        None => 0,
+    }
+}
+
+/// The column of one word of a sum.
+pub(super) fn sum_column(scope: &Scope, name: &str, part: usize) -> String {
+    own_column(scope, &format!("sum {part} of {name}"))
 }
 
 fn own_column(scope: &Scope, name: &str) -> String {

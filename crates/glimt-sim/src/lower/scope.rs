@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
 
 use glimt_doc::{Error, Fault, path, unknown_name};
 use glimt_kernel::{Float, Vec3, math};
@@ -9,13 +10,27 @@ use glimt_kernel::{Float, Vec3, math};
 use super::frame::{Frame, Placement, Root, uniform_vector};
 use super::layout::uniform;
 use super::spawn::Link;
-use crate::effect::{Effect, Range, Space, Transform};
+use crate::effect::{AssetKind, Effect, Range, Space, Transform, WantedAsset};
 
 /// The uniforms of a tunable field.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Field {
     pub slot: usize,
     pub len: usize,
+}
+
+/// The first error that lowering has come across. Clones share it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Complaints(Arc<OnceLock<Error>>);
+
+impl Complaints {
+    pub fn add(&self, error: Error) {
+        self.0.get_or_init(|| error);
+    }
+
+    pub fn first(&self) -> Option<Error> {
+        self.0.get().cloned()
+    }
 }
 
 /// What lowering finds out about an effect as it goes.
@@ -27,13 +42,36 @@ pub(crate) struct Tables {
     /// The names of each group's columns.
     pub columns: Vec<Vec<String>>,
     pub links: Vec<Link>,
-    pub error: Option<Error>,
+    /// The fields that move things, and where each one's value from the start of the step is.
+    pub earlier: Vec<(Field, usize)>,
+    /// Whether each group's particles are solid to others.
+    pub colliding: Vec<bool>,
+    pub wanted: Vec<WantedAsset>,
+    pub error: Complaints,
 }
 
 impl Tables {
     /// The index of a group's column, if it has one of that name.
     pub fn find_column(&self, group: usize, name: &str) -> Option<usize> {
         self.columns[group].iter().position(|known| known == name)
+    }
+
+    /// The index of a group's column, which is added on first use.
+    pub fn column(&mut self, group: usize, name: &str) -> usize {
+        self.find_column(group, name).unwrap_or_else(|| {
+            self.columns[group].push(name.to_owned());
+            self.columns[group].len() - 1
+        })
+    }
+
+    /// The first slot of a field as it was at the start of the step.
+    fn earlier(&mut self, field: Field) -> usize {
+        if let Some(&(_, slot)) = self.earlier.iter().find(|known| known.0.slot == field.slot) {
+            return slot;
+        }
+        self.earlier.push((field, self.uniforms.len()));
+        self.uniforms.extend_from_within(field.slot..field.slot + field.len);
+        self.uniforms.len() - field.len
     }
 
     /// The first slot of a tunable field, which is added on first use.
@@ -129,6 +167,21 @@ impl<'a> Scope<'a> {
         Vec3::new(parts[0], parts[1], parts[2])
     }
 
+    /// A field of three numbers that moves something: at the start of the step, and now.
+    pub(crate) fn moving_vector(&self, field: &str, value: [f32; 3]) -> [Vec3; 2] {
+        let tables = &mut self.tables.borrow_mut();
+        let slot = tables.field(path::join(&self.site.path, field), &value);
+        [if self.root.moves { tables.earlier(Field { slot, len: 3 }) } else { slot }, slot].map(uniform_vector)
+    }
+
+    /// Notes that a field names an asset that the effect does not have.
+    pub(crate) fn want(&self, field: &str, name: &str, kind: AssetKind) {
+        let (path, wanted) = (path::join(&self.site.path, field), &mut self.tables.borrow_mut().wanted);
+        if !wanted.iter().any(|known| known.name == name && known.kind == kind) {
+            wanted.push(WantedAsset { path, name: name.to_owned(), kind });
+        }
+    }
+
     /// A direction field, as a unit vector. A file may not make it zero; if a host does, it is +y.
     pub fn direction(&self, field: &str, value: [f32; 3]) -> Vec3 {
         if value == [0.0; 3] {
@@ -157,16 +210,21 @@ impl<'a> Scope<'a> {
     /// Makes the effect invalid because of a field.
     pub fn reject(&self, field: &str, fault: Fault, message: impl Into<String>) {
         let error = Error::new(fault, path::join(&self.site.path, field), message);
-        self.tables.borrow_mut().error.get_or_insert(error);
+        self.tables.borrow().error.add(error);
     }
 
     /// The index of the group that a field names.
-    pub(crate) fn group(&self, field: &str, name: &str) -> usize {
+    pub fn group(&self, field: &str, name: &str) -> usize {
         let names = self.effect.groups.iter().map(|group| group.name.as_str());
         names.clone().position(|known| known == name && !name.is_empty()).unwrap_or_else(|| {
             self.reject(field, Fault::UnknownName, unknown_name("group", name, names.filter(|name| !name.is_empty())));
             0
         })
+    }
+
+    /// The indices of the groups that a list names.
+    pub fn groups(&self, field: &str, names: &[String]) -> Vec<usize> {
+        names.iter().enumerate().map(|(item, name)| self.group(&format!("{field}/{item}"), name)).collect()
     }
 
     /// The length of the effect's steps, in seconds.
@@ -178,16 +236,18 @@ impl<'a> Scope<'a> {
     pub fn placement(&self) -> Placement {
         let root = match self.site.space {
             Space::Parent => self.root,
-            Space::World => Root::fixed(Frame::at(uniform_vector(uniform::WORLD_ORIGIN))),
+            Space::World => {
+                Root { moves: self.root.moves, ..Root::fixed(Frame::at(uniform_vector(uniform::WORLD_ORIGIN))) }
+            }
         };
-        let local = self.site.transforms.iter().fold(Frame::at([0.0; 3].into()), |outer, (path, transform)| {
-            let scope = self.at(Site { path: path.clone(), ..Site::default() });
-            outer.then(&Frame {
-                origin: scope.vector("position", transform.position),
-                scale: scope.number("scale", transform.scale),
-                ..Frame::turned(scope.vector("rotation", transform.rotation))
-            })
+        let start = [Frame::at([0.0; 3].into()); 2];
+        let [local_before, local] = self.site.transforms.iter().fold(start, |outer, (path, transform)| {
+            let scope = Self { root, ..self.at(Site { path: path.clone(), ..Site::default() }) };
+            let (origins, scale) =
+                (scope.moving_vector("position", transform.position), scope.number("scale", transform.scale));
+            let rotations = scope.moving_vector("rotation", transform.rotation);
+            [0, 1].map(|end| outer[end].then(&Frame { origin: origins[end], scale, ..Frame::turned(rotations[end]) }))
         });
-        Placement { root, local }
+        Placement { root, local, local_before }
     }
 }

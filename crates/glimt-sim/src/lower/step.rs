@@ -1,6 +1,6 @@
 //! One step of one particle.
 
-use glimt_kernel::{Float, Mask, append};
+use glimt_kernel::{Float, Mask, Vec3, append};
 
 use super::contact::{Contact, Surface};
 use super::layout::DEATHS;
@@ -25,7 +25,7 @@ impl<'a> Particle<'a> {
 
     /// Takes the particle `dt` seconds on, and tells whether it has died.
     pub(super) fn step(&mut self, modules: &Modules, dt: Float) -> Mask {
-        (self.dt, self.start, self.previous_age) = (dt, self.position, self.age);
+        self.begin_step(dt);
         let effect = self.scope.effect;
         let group = &effect.groups[self.group];
         let expired = match effect.integrator {
@@ -37,15 +37,27 @@ impl<'a> Particle<'a> {
         dead
     }
 
-    fn step_exactly(&mut self, modules: &Modules) -> Mask {
-        // Forces are sampled halfway, which makes this the leapfrog, and keeps orbits from drifting.
-        if !self.is_still() {
-            self.position = self.velocity * (self.dt * 0.5) + self.start;
-        }
-        self.forces = Some(Forces::none());
+    pub(super) fn begin_step(&mut self, dt: Float) {
+        (self.dt, self.start, self.previous_age) = (dt, self.position, self.age);
+    }
+
+    /// Where forces are sampled. For the exact integrator that is halfway, which makes it the leapfrog, and keeps
+    /// orbits from drifting.
+    pub(super) fn sampled_position(&self) -> Vec3 {
+        let share = if self.scope.effect.integrator == Integrator::Exact { 0.5 } else { 1.0 };
+        if self.is_still() { self.start } else { self.velocity * (self.dt * share) + self.start }
+    }
+
+    pub(super) fn collect_forces(&mut self, modules: &Modules) -> Forces {
+        (self.position, self.forces) = (self.sampled_position(), Some(Forces::none()));
         self.settle_life();
         self.for_each(modules, |module, scope, particle| module.force(scope, particle));
-        let forces = self.forces.take().unwrap_or_else(Forces::none);
+        self.forces.take().unwrap_or_else(Forces::none)
+    }
+
+    fn step_exactly(&mut self, modules: &Modules) -> Mask {
+        let (forces, (shift, impulse)) = (self.collect_forces(modules), self.take_contacts());
+        let forces = Forces { displacement: forces.displacement + shift, impulse, ..forces };
         let surfaces = self.surfaces(modules);
         let (expired, contacts) = match (&surfaces[..], surfaces.first().and_then(|first| first.zone.as_plane())) {
             ([only], Some(plane)) => {
@@ -62,7 +74,8 @@ impl<'a> Particle<'a> {
     }
 
     fn step_in_turn(&mut self, modules: &Modules) -> Mask {
-        let expired = self.coast();
+        let (expired, (shift, kick)) = (self.coast(), self.take_contacts());
+        (self.position, self.velocity) = (self.position + shift, self.velocity + kick);
         self.interpolate_color(Tracks::Changing);
         self.interpolate_parameters(Tracks::Changing);
         let mut bounced = false;

@@ -1,22 +1,30 @@
 //! The built-in modules. Each is a struct and an implementation of [`Module`](crate::extend::Module).
 
 mod attacher;
+mod collide;
 mod destroyer;
+mod flock;
 mod friction;
 mod gravity;
 mod linear_force;
+mod nbody;
 mod obstacle;
+mod pair_rule;
 mod point_mass;
 mod random_force;
 mod rotator;
 mod vortex;
 
 pub use attacher::EmitterAttacher;
+pub use collide::Collide;
 pub use destroyer::Destroyer;
+pub use flock::{Avoid, Flock, Reaction, Target};
 pub use friction::Friction;
 pub use gravity::Gravity;
 pub use linear_force::{Factor, ForceMode, LinearForce};
+pub use nbody::NBody;
 pub use obstacle::{Obstacle, Response};
+pub use pair_rule::PairRule;
 pub use point_mass::PointMass;
 pub use random_force::RandomForce;
 pub use rotator::Rotator;
@@ -24,7 +32,7 @@ pub use vortex::Vortex;
 
 use crate::Registry;
 
-pub(crate) static UNITS: [&[&glimt_kernel::Op]; 2] = [obstacle::UNITS, point_mass::UNITS];
+pub(crate) static UNITS: [&[&glimt_kernel::Op]; 3] = [flock::UNITS, obstacle::UNITS, point_mass::UNITS];
 
 pub(crate) fn register_all(registry: &mut Registry) {
     registry
@@ -37,5 +45,9 @@ pub(crate) fn register_all(registry: &mut Registry) {
         .register::<Rotator>()
         .register::<Obstacle>()
         .register::<Destroyer>()
-        .register::<EmitterAttacher>();
+        .register::<EmitterAttacher>()
+        .register::<Collide>()
+        .register::<Flock>()
+        .register::<NBody>()
+        .register::<PairRule>();
 }

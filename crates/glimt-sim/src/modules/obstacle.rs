@@ -2,9 +2,9 @@ use glimt_kernel::{Word, units};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::effect::{Action, Shape, Zone, ZoneTest};
+use crate::effect::{Action, Color, Shape, Zone, ZoneTest};
 use crate::extend::{
-    Contact, Event, Float, Leg, Mask, Module, Particle, PlacedZone, Scope, Sides, Surface, Vec3, when,
+    Contact, Event, Float, Leg, Mask, Module, Particle, PlacedZone, Scope, Sides, Solid, Surface, Vec3, when,
 };
 use crate::zones::normal::{Normal, Up};
 use crate::zones::plane::{Gaps, Sheet};
@@ -25,6 +25,9 @@ pub struct Obstacle {
     pub friction: f32,
     /// Where it bounces.
     pub response: Response,
+    /// Draws it, lit, in this colour. Without it only a mesh is drawn, in grey. No opacity hides it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub color: Option<Color>,
     /// What happens when a particle arrives at the surface.
     #[schemars(length(max = 32))]
     pub on_contact: Vec<Action>,
@@ -38,6 +41,7 @@ impl Default for Obstacle {
             restitution: 0.5,
             friction: 0.1,
             response: Response::Bounce,
+            color: None,
             on_contact: Vec::new(),
         }
     }
@@ -75,9 +79,18 @@ impl Module for Obstacle {
     }
 
     fn surface(&self, scope: &Scope) -> Option<Surface> {
+        self.wall(scope).filter(|_| self.response == Response::Bounce)
+    }
+
+    fn wall(&self, scope: &Scope) -> Option<Surface> {
         let (restitution, friction) = self.material(scope);
-        let surface = Surface { zone: self.zone(scope), sides: Sides::of(self.test), restitution, friction };
-        (self.response == Response::Bounce).then_some(surface)
+        Some(Surface { zone: self.zone(scope), sides: Sides::of(self.test), restitution, friction })
+    }
+
+    fn solid(&self, scope: &Scope) -> Option<Solid> {
+        let color = self.color.or(matches!(self.zone.shape, Shape::Mesh { .. }).then_some(Color::hex(0x8a8f_99ff)))?;
+        let solid = || Solid::new(scope, ("zone", &self.zone), ("color", color), Sides::of(self.test) == Sides::Inside);
+        (color.0[3] > 0).then(solid)?
     }
 
     fn contact(&self, scope: &Scope, particle: &mut Particle, contact: &Contact) {

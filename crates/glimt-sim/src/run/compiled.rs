@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use glimt_kernel::{Column, Graph, Isa, Program};
+use glimt_kernel::{Column, Graph, Isa, LINE, Program};
+use glimt_spatial::PAIR_STRIDE;
 
 use super::clock;
 use super::pool::{PageLayout, STAGING_STRIDE};
-use crate::lower::blueprint::{Blueprint, Plan, SourceKind};
+use crate::lower::blueprint::{Blocks, Blueprint, Plan, SourceKind};
 use crate::lower::draw::REWIND;
 use crate::lower::layout::{DEATHS, request};
 
@@ -32,6 +33,7 @@ pub(super) struct CompiledGroup {
     pub layout: PageLayout,
     pub step: Bound,
     pub draw: Bound,
+    pub given: Bound,
     pub sources: Vec<Source>,
     /// The link that each of its lists after [`DEATHS`] feeds, which is also the index of its queue.
     pub links: Vec<usize>,
@@ -42,6 +44,8 @@ pub(super) struct CompiledGroup {
 pub(super) struct Compiled {
     pub plan: Plan,
     pub groups: Vec<CompiledGroup>,
+    /// The programs that the plan's meetings name by their index.
+    pub others: Vec<Bound>,
     /// Words in an instance's row of hoisted values.
     pub hoisted_len: usize,
     pub queues: usize,
@@ -49,14 +53,14 @@ pub(super) struct Compiled {
 }
 
 impl Compiled {
-    pub fn new(Blueprint { plan, groups }: Blueprint, isa: Isa) -> Self {
+    pub fn new(Blueprint { plan, groups, others }: Blueprint, isa: Isa) -> Self {
         let (mut hoisted_len, mut queues) = (0, plan.tables.links.len());
         let mut bind = |graph: &Graph, stride| {
             let code = Program::compile(graph, isa, stride);
             hoisted_len += code.hoisted_len();
             Bound { offset: hoisted_len - code.hoisted_len(), code }
         };
-        let mut compiled = Vec::new();
+        let mut compiled = Vec::<CompiledGroup>::new();
         for (index, graphs) in groups.iter().enumerate() {
             let capacity = plan.effect.groups[index].capacity as usize;
             let layout = PageLayout::new(capacity, plan.tables.columns[index].len());
@@ -75,21 +79,30 @@ impl Compiled {
                 (0..plan.tables.links.len()).filter(|&link| plan.tables.links[link].parent == index).collect();
             let widths = links.iter().map(|&link| plan.tables.links[link].width);
             let list_widths = [1; DEATHS + 1].into_iter().chain(widths).collect();
-            let draw = bind(&graphs.draw, layout.stride);
-            compiled.push(CompiledGroup { capacity, layout, step, draw, sources, links, list_widths });
+            let (draw, given) = (bind(&graphs.draw, layout.stride), bind(&graphs.given, STAGING_STRIDE));
+            compiled.push(CompiledGroup { capacity, layout, step, draw, given, sources, links, list_widths });
         }
+        let stride = |blocks| match blocks {
+            Blocks::Single => LINE,
+            Blocks::Pairs => PAIR_STRIDE,
+            Blocks::Pages(group) => compiled[group].layout.stride,
+        };
+        let others = others.iter().map(|(blocks, graph)| bind(graph, stride(*blocks))).collect();
         let step_ticks = clock::ticks(1.0 / plan.effect.steps_per_second);
-        Self { plan, groups: compiled, hoisted_len, queues, step_ticks }
+        Self { plan, groups: compiled, others, hoisted_len, queues, step_ticks }
     }
 
     pub fn programs(&self) -> impl Iterator<Item = &Bound> {
-        self.groups.iter().flat_map(|group| {
-            [&group.step, &group.draw].into_iter().chain(group.sources.iter().map(|source| &source.program))
-        })
+        let of_groups = self.groups.iter().flat_map(|group| {
+            let births = group.sources.iter().map(|source| &source.program);
+            [&group.step, &group.draw, &group.given].into_iter().chain(births)
+        });
+        of_groups.chain(&self.others)
     }
 
     pub fn staging_columns(&self) -> usize {
-        self.groups.iter().map(|group| group.layout.columns).fold(REWIND + 1, usize::max)
+        // A record is at most a group's columns, rounded up to quads.
+        self.groups.iter().map(|group| group.layout.columns.next_multiple_of(4)).fold(REWIND + 1, usize::max)
     }
 
     /// Where a program's hoisted values are, among the rows of all instances.

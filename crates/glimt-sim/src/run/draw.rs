@@ -7,10 +7,11 @@ use super::clock;
 use super::handles::EffectId;
 use super::read::unpack_color;
 use super::runtime::Runtime;
+use super::solids::DrawnSolid;
 use super::sort::DepthSort;
 use super::worker::Crew;
 use super::world::World;
-use crate::effect::{Blend, Renderer};
+use crate::effect::{Blend, Form, Renderer};
 use crate::lower::draw::{REWIND, sprite_columns};
 
 /// One particle, ready to draw.
@@ -86,6 +87,7 @@ pub struct DrawData {
     origin: DVec3,
     groups: Vec<Sprites>,
     used: usize,
+    solids: Vec<DrawnSolid>,
     sort: DepthSort,
     /// Each page's index, and the row of its instance.
     pages: Vec<(u32, u32)>,
@@ -100,6 +102,11 @@ impl DrawData {
     /// The sprites of each visible group, in the order in which to draw them.
     pub fn groups(&self) -> &[Sprites] {
         &self.groups[..self.used]
+    }
+
+    /// The zones that are drawn, from all instances.
+    pub fn solids(&self) -> &[DrawnSolid] {
+        &self.solids
     }
 
     fn add_group(&mut self, crew: &mut Crew, (effect, runtime): (EffectId, &Runtime), group: usize, forward: Vec3) {
@@ -125,7 +132,7 @@ impl DrawData {
         write_sprites(crew, runtime, &self.pages, self.origin, sprites);
 
         sprites.order.clear();
-        if renderer.blend == Blend::Alpha {
+        if (renderer.form, renderer.blend) == (Form::Sprite, Blend::Alpha) {
             sprites.order.reserve(room);
             self.sort.reserve(room);
             let [x, y, z] = [0, 1, 2].map(|axis| bytemuck::cast_slice::<_, f32>(&sprites.words[axis * len..][..len]));
@@ -181,8 +188,10 @@ impl World {
     /// motion is smooth at any frame rate. Positions are relative to `eye`, which keeps them precise.
     pub fn draw_data(&mut self, eye: DVec3, forward: Vec3, data: &mut DrawData) {
         (data.origin, data.used) = (eye, 0);
+        data.solids.clear();
         for (id, runtime) in &mut self.effects {
             runtime.hoist(&mut self.crew);
+            runtime.add_solids(&self.crew, eye, &mut data.solids);
             for (index, group) in runtime.compiled.plan.effect.groups.iter().enumerate() {
                 if group.renderer.visible {
                     data.add_group(&mut self.crew, (id, runtime), index, forward);

@@ -21,6 +21,8 @@ pub(super) struct Instance {
     pub emitting: bool,
     /// Its uniforms have changed since they were hoisted.
     pub stale: bool,
+    /// A host has set a field since the last step.
+    pub tuned: bool,
     /// Its pose may differ from that of the last step.
     pub moving: bool,
     /// Its own time, up to the end of the last step.

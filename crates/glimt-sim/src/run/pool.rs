@@ -104,6 +104,8 @@ pub(super) struct Page {
     pub len: u32,
     /// Orders the pages of one instance, whatever their place in the pool.
     pub serial: u64,
+    /// How many particles are in the instance's earlier pages, while particles meet.
+    pub first: u32,
 }
 
 pub(super) struct Shard {
@@ -158,7 +160,7 @@ impl Pool {
             self.reserve(self.untouched);
             self.untouched as u32 - 1
         });
-        *self.page_mut(page).0 = Page { owner, len: 0, serial };
+        *self.page_mut(page).0 = Page { owner, len: 0, serial, first: 0 };
         page
     }
 

@@ -65,6 +65,7 @@ pub struct Chunk<'a> {
     origin: DVec3,
     color_space: ColorSpace,
     optional: Optional,
+    names: &'a [String],
 }
 
 /// The four channels of a packed colour, from 0 to 1.
@@ -118,6 +119,21 @@ impl<'a> Chunk<'a> {
         self.optional.parameters[parameter as usize].map(|column| self.floats(column))
     }
 
+    /// A number that a `pair_rule` sets, or a module [names](crate::extend::Particle::set_named), if there is one.
+    pub fn named(&self, name: &str) -> Option<&'a [f32]> {
+        self.names
+            .iter()
+            .position(|known| known.strip_prefix(column::NAMED) == Some(name))
+            .map(|column| self.floats(column))
+    }
+
+    /// The id of the particle at an index below [`Self::len`].
+    pub fn id(&self, index: usize) -> u64 {
+        let [low, high] =
+            self.optional.id.map(|column| column.map_or(0, |column| u64::from(self.words(column)[index])));
+        high << 32 | low
+    }
+
     /// The colours, if the group has any: red and green, then blue and opacity, at 16 bits each from the
     /// low end, in the group's colour space.
     pub fn colors(&self) -> Option<[&'a [u32]; 2]> {
@@ -127,8 +143,6 @@ impl<'a> Chunk<'a> {
     /// Everything about the particle at an index below [`Self::len`].
     pub fn get(&self, index: usize) -> ParticleState {
         let vector = |columns: [&[f32]; 3]| Vec3::from(columns.map(|column| column[index]));
-        let [low, high] =
-            self.optional.id.map(|column| column.map_or(0, |column| u64::from(self.words(column)[index])));
         let [scale, mass, angle, frame, spin] = Parameter::ALL
             .map(|parameter| self.parameter(parameter).map_or(parameter.default_value(), |column| column[index]));
         let mut color = self.colors().map_or([1.0; 4], |[low, high]| unpack_color(low[index], high[index]));
@@ -137,7 +151,7 @@ impl<'a> Chunk<'a> {
         }
         let (position, velocity) = (self.origin + vector(self.positions()).as_dvec3(), vector(self.velocities()));
         ParticleState {
-            id: high << 32 | low,
+            id: self.id(index),
             position,
             velocity,
             color,
@@ -170,6 +184,7 @@ impl World {
                 origin: runtime.instances[row as usize].origin,
                 color_space: plan.effect.groups[group].color_space,
                 optional,
+                names: &plan.tables.columns[group],
             })
         })
     }
@@ -177,6 +192,19 @@ impl World {
     /// The same one at a time, in no particular order.
     pub fn particles(&self, instance: InstanceId, group: usize) -> impl Iterator<Item = ParticleState> {
         self.chunks(instance, group).flat_map(|chunk| (0..chunk.len()).map(move |index| chunk.get(index)))
+    }
+
+    /// The same in rising order of id. `particles` is overwritten, and its memory reused.
+    pub fn particles_by_id(&self, instance: InstanceId, group: usize, particles: &mut Vec<ParticleState>) {
+        particles.clear();
+        particles.extend(self.particles(instance, group));
+        particles.sort_unstable_by_key(|particle| particle.id);
+    }
+
+    /// One particle, if it is alive. This looks through the whole group, so for many use [`Self::particles_by_id`].
+    pub fn particle(&self, instance: InstanceId, group: usize, id: u64) -> Option<ParticleState> {
+        let find = |chunk: Chunk| (0..chunk.len()).find(|&index| chunk.id(index) == id).map(|index| chunk.get(index));
+        self.chunks(instance, group).find_map(find)
     }
 
     /// The counts of an instance's group.

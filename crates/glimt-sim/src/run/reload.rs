@@ -5,18 +5,11 @@ use glimt_doc::path;
 use super::compiled::Compiled;
 use super::instance::HostBurst;
 use super::runtime::Runtime;
-use crate::effect::Parameter;
 use crate::lower::birth::FOREVER;
+use crate::lower::blueprint::Plan;
+use crate::lower::bodies::System;
 use crate::lower::layout::{column, uniform};
-
-/// What particles that are already alive get in a column that they did not have.
-fn first_value(name: &str) -> u32 {
-    match Parameter::ALL.into_iter().find(|parameter| parameter.name() == name) {
-        Some(parameter) => parameter.default_value().to_bits(),
-        None if column::COLOR.contains(&name) => u32::MAX,
-        None => 0,
-    }
-}
+use crate::lower::particle::first_value;
 
 impl Runtime {
     /// The same instances under another version of the effect. Groups, emitters and fields are matched by
@@ -31,7 +24,9 @@ impl Runtime {
         }
         new.free_rows.extend(&self.free_rows);
         new.keep_tuning(self);
+        (0..new.instances.len() as u32).for_each(|row| new.settle_moves(row));
         new.keep_emitters(self);
+        new.keep_contacts(self);
         for (index, salt) in self.compiled.plan.salts.iter().enumerate() {
             if let Some(same) = new.compiled.plan.salts.iter().position(|other| other == salt) {
                 new.keep_particles(same, self, index);
@@ -75,6 +70,18 @@ impl Runtime {
                 for row in 0..old.instances.len() as u32 {
                     self.queues[same].push(row, &queue.words[queue.span(row)]);
                 }
+            }
+        }
+    }
+
+    /// A pile would sag for a moment without the loads on its springs.
+    fn keep_contacts(&mut self, old: &Self) {
+        let (before, now) = (&old.compiled.plan, &self.compiled.plan);
+        let key = |plan: &Plan, system: &System| plan.salts[system.members[0].load.group];
+        for (system, memories) in now.meetings.systems.iter().zip(&mut self.contacts) {
+            if let Some(same) = before.meetings.systems.iter().position(|other| key(before, other) == key(now, system))
+            {
+                memories.clone_from(&old.contacts[same]);
             }
         }
     }

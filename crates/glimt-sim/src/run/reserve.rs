@@ -29,6 +29,7 @@ impl Runtime {
         self.uniforms.resize(rows * plan.tables.uniforms.len(), 0);
         self.hoisted.resize(rows * self.compiled.hoisted_len, 0);
         self.schedules.resize(rows * plan.emitters.len(), Schedule::default());
+        self.contacts.iter_mut().for_each(|memories| memories.push(Default::default()));
         self.free_rows.reserve(rows);
         self.stale_rows.reserve(rows);
         for (state, group) in self.groups.iter_mut().zip(&self.compiled.groups) {

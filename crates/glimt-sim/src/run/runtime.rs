@@ -1,16 +1,19 @@
 //! All the instances of one effect. They share storage, a clock and one pass a step.
 
 use glam::DVec3;
+use glimt_spatial::contacts::Memory;
 
 use super::births::Nursery;
 use super::compiled::Compiled;
 use super::group::{GroupState, step_shard};
 use super::instance::{HostBurst, Instance};
+use super::meet::Scratch;
 use super::pose::Pose;
 use super::requests::{self, Parcel, Queue};
 use super::schedule::Schedule;
 use super::worker::Crew;
 use crate::lower::layout::{column, request, uniform};
+use crate::lower::scope::Field;
 
 /// An instance that strays this many metres from its origin takes its origin along.
 const FARTHEST_FROM_ORIGIN: f64 = 1024.0;
@@ -37,6 +40,9 @@ pub(super) struct Runtime {
     backwards: bool,
     pub stale_rows: Vec<u32>,
     pub parcels: Vec<Parcel>,
+    /// For each system of colliding groups, by instance row.
+    pub contacts: Vec<Vec<Memory>>,
+    pub scratch: Box<Scratch>,
 }
 
 impl Runtime {
@@ -56,6 +62,8 @@ impl Runtime {
             backwards: false,
             stale_rows: Vec::new(),
             parcels: Vec::new(),
+            contacts: vec![Vec::new(); compiled.plan.meetings.systems.len()],
+            scratch: Box::default(),
             compiled,
         }
     }
@@ -105,6 +113,7 @@ impl Runtime {
         self.instances[row as usize].alive = false;
         self.groups.iter_mut().for_each(|group| group.populations[row as usize].clear(&mut group.pool));
         self.queues.iter_mut().for_each(|queue| queue.forget(row));
+        self.contacts.iter_mut().for_each(|memories| memories[row as usize].clear());
         self.host_bursts.retain(|burst| burst.row != row);
         self.free_rows.push(row);
     }
@@ -142,6 +151,11 @@ impl Runtime {
         let step = self.compiled.step_ticks;
         for row in 0..self.instances.len() {
             let instance = &mut self.instances[row];
+            // What a host sets before the first step is where things start.
+            if instance.ticks == 0 && instance.tuned {
+                self.settle_moves(row as u32);
+            }
+            let instance = &mut self.instances[row];
             instance.ticks += step;
             if instance.alive && instance.moving {
                 instance.step_pose(share_of_frame);
@@ -149,9 +163,33 @@ impl Runtime {
             }
         }
         self.hoist(crew);
+        self.meet(crew);
         self.backwards = !self.backwards;
         (0..self.groups.len()).for_each(|group| self.step_group(crew, group));
         self.host_bursts.clear();
+        for row in 0..self.instances.len() {
+            if self.instances[row].tuned {
+                self.settle_moves(row as u32);
+            }
+        }
+    }
+
+    /// Ends the moves that a host has made by setting fields.
+    pub fn settle_moves(&mut self, row: u32) {
+        self.instances[row as usize].tuned = false;
+        for index in 0..self.compiled.plan.tables.earlier.len() {
+            let (Field { slot, len }, earlier) = self.compiled.plan.tables.earlier[index];
+            if self.uniforms_of(row)[slot..][..len] != self.uniforms_of(row)[earlier..][..len] {
+                self.uniforms_mut(row).copy_within(slot..slot + len, earlier);
+            }
+        }
+    }
+
+    /// Lets a teleport take effect before the next step does so.
+    pub fn write_pose_if_teleported(&mut self, row: u32) {
+        if self.instances[row as usize].moving {
+            self.follow_pose(row);
+        }
     }
 
     fn follow_pose(&mut self, row: u32) {

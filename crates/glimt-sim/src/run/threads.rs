@@ -1,40 +1,14 @@
-//! Where parallel work runs.
+//! The default threads.
 
-/// Threads for a world to work on. Implement it to use a game's own job system.
-pub trait Threads: Send + Sync {
-    /// How many jobs are worth running at once. It must not change.
-    fn count(&self) -> usize;
-
-    /// Calls `job` once with each number below `jobs`, and returns when all the calls have.
-    ///
-    /// `jobs` is at most [`Self::count`]. The calls may run in any order and on any threads, and none
-    /// waits for another to start.
-    fn run(&self, jobs: usize, job: &(dyn Fn(usize) + Sync));
-}
-
-/// Does everything on the calling thread.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct SingleThread;
-
-impl Threads for SingleThread {
-    fn count(&self) -> usize {
-        1
-    }
-
-    fn run(&self, jobs: usize, job: &(dyn Fn(usize) + Sync)) {
-        (0..jobs).for_each(job);
-    }
-}
+use glimt_kernel::{SingleThread, Threads};
 
 /// The calling thread and a rayon pool of its own, which starts when there is first enough work.
-#[cfg(feature = "rayon")]
 #[derive(Debug)]
 pub struct RayonThreads {
     count: usize,
     pool: std::sync::OnceLock<Option<rayon::ThreadPool>>,
 }
 
-#[cfg(feature = "rayon")]
 impl RayonThreads {
     /// `count` threads in all.
     pub fn new(count: usize) -> Self {
@@ -42,7 +16,6 @@ impl RayonThreads {
     }
 }
 
-#[cfg(feature = "rayon")]
 impl Default for RayonThreads {
     /// A thread for each core.
     fn default() -> Self {
@@ -50,7 +23,6 @@ impl Default for RayonThreads {
     }
 }
 
-#[cfg(feature = "rayon")]
 impl Threads for RayonThreads {
     fn count(&self) -> usize {
         self.count

@@ -59,7 +59,8 @@ impl World {
     ///
     /// A colour is four numbers from 0 to 1, in sRGB, and a switch is 0 or 1. Fewer numbers than the field
     /// has are repeated, so one sets both ends of a range. A field that is only read at birth changes the
-    /// particles born from now on.
+    /// particles born from now on. A zone travels to a new position or rotation during that step, and sweeps
+    /// particles along.
     pub fn set(&mut self, instance: InstanceId, tunable: Tunable, values: &[f32]) -> Result<(), Error> {
         let Tunable { effect, revision, field, limits } = tunable;
         if !field.len.is_multiple_of(values.len()) {
@@ -68,6 +69,7 @@ impl World {
         }
         values.iter().try_for_each(|&value| limits.check(value.into(), ""))?;
         let (runtime, row) = self.matching(instance, effect, revision)?;
+        runtime.instances[row as usize].tuned = true;
         let words = &mut runtime.uniforms_mut(row)[field.slot..][..field.len];
         words.iter_mut().zip(values.iter().cycle()).for_each(|(word, value)| *word = value.to_bits());
         Ok(())

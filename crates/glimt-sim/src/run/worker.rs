@@ -1,16 +1,13 @@
 //! Each thread's scratch memory, and the sharing out of work.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
-use glimt_kernel::{Machine, Words};
+use glimt_kernel::{Isa, Machine, Threads, Words};
+use glimt_spatial::{PerJob, Team};
 
 use super::compiled::Compiled;
 use super::pool::STAGING_STRIDE;
-use super::threads::Threads;
 use crate::lower::layout::request;
-
-/// With fewer particles than this for each, waking threads costs more than it saves.
-const PARTICLES_PER_THREAD: usize = 12_000;
 
 /// More jobs than this share their stretches.
 const MOST_STRETCHES: usize = 16;
@@ -22,21 +19,31 @@ pub(super) struct Worker {
     pub staging: Words,
     /// The input columns of a birth program, then the column of instance rows.
     pub inputs: Words,
+    /// What the programs that load records, or take in given particles, have appended.
+    pub list: [Vec<u32>; 1],
 }
 
 pub(super) struct Crew {
     threads: Box<dyn Threads>,
-    /// Each is only ever locked by one job, so nothing waits.
-    workers: Vec<Mutex<Worker>>,
+    isa: Isa,
+    workers: PerJob<Worker>,
 }
 
 impl Crew {
-    pub fn new(threads: Box<dyn Threads>) -> Self {
-        Self { workers: (0..threads.count().max(1)).map(|_| Mutex::default()).collect(), threads }
+    pub fn new(threads: Box<dyn Threads>, isa: Isa) -> Self {
+        Self { threads, isa, workers: PerJob::default() }
     }
 
-    fn workers(&mut self) -> impl Iterator<Item = &mut Worker> {
-        self.workers.iter_mut().map(|worker| worker.get_mut().unwrap_or_else(PoisonError::into_inner))
+    pub fn team(&self) -> Team<'_> {
+        Team { threads: self.threads.as_ref(), isa: self.isa }
+    }
+
+    pub fn worker(&self, job: usize) -> MutexGuard<'_, Worker> {
+        self.workers.of(job)
+    }
+
+    pub fn workers(&mut self) -> impl Iterator<Item = &mut Worker> {
+        self.workers.prepare(self.threads.as_ref())
     }
 
     /// The calling thread's.
@@ -52,18 +59,9 @@ impl Crew {
         }
     }
 
-    fn jobs_for(&self, particles: usize) -> usize {
-        (particles / PARTICLES_PER_THREAD).clamp(1, self.workers.len())
-    }
-
     /// Does `work` on every item, in no fixed order. `particles` measures how much there is in all.
-    pub fn share<I: Iterator + Send>(
-        &mut self,
-        particles: usize,
-        items: I,
-        work: impl Fn(&mut Worker, I::Item) + Sync,
-    ) {
-        self.work_through(self.jobs_for(particles), &[Mutex::new(items)], work);
+    pub fn share<I: Iterator + Send>(&self, particles: usize, items: I, work: impl Fn(&mut Worker, I::Item) + Sync) {
+        self.team().share(particles, items, |job, item| work(&mut self.worker(job), item));
     }
 
     /// The same for items that come again in every step. Each job starts on the stretch that it had before,
@@ -75,32 +73,13 @@ impl Crew {
         backwards: bool,
         work: impl Fn(&mut Worker, &mut T) + Sync,
     ) {
-        let jobs = self.jobs_for(particles);
+        let jobs = self.team().jobs_for(particles);
         let count = jobs.min(MOST_STRETCHES);
         let mut stretches = items.chunks_mut(items.len().div_ceil(count).max(1));
         let stretches: [_; MOST_STRETCHES] = std::array::from_fn(|_| {
             let mut items = stretches.next().unwrap_or_default().iter_mut();
             Mutex::new(std::iter::from_fn(move || if backwards { items.next_back() } else { items.next() }))
         });
-        self.work_through(jobs, &stretches[..count], work);
+        self.team().work_through(jobs, &stretches[..count], |job, item| work(&mut self.worker(job), item));
     }
-
-    fn work_through<I: Iterator + Send>(
-        &self,
-        jobs: usize,
-        lists: &[Mutex<I>],
-        work: impl Fn(&mut Worker, I::Item) + Sync,
-    ) {
-        let job = |job: usize| {
-            let mut worker = lock(&self.workers[job]);
-            for list in lists.iter().cycle().skip(job).take(lists.len()) {
-                std::iter::from_fn(|| lock(list).next()).for_each(|item| work(&mut worker, item));
-            }
-        };
-        if jobs == 1 { job(0) } else { self.threads.run(jobs, &job) }
-    }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

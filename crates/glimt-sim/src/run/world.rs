@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 use glimt_doc::{Error, Fault};
-use glimt_kernel::Isa;
 use glimt_kernel::math::hash_word;
+use glimt_kernel::{Isa, Threads};
 use slotmap::SlotMap;
 
 use super::clock;
@@ -12,11 +12,11 @@ use super::handles::{EffectId, InstanceId};
 use super::instance::Instance;
 use super::pose::Pose;
 use super::runtime::Runtime;
-use super::threads::Threads;
 use super::worker::Crew;
 use crate::Registry;
-use crate::effect::Effect;
+use crate::effect::{Effect, WantedAsset};
 use crate::lower::blueprint::Blueprint;
+use crate::lower::given::GivenColumn;
 
 /// How a [`World`] runs. Results depend on the seed, but not on the threads or the instruction set.
 pub struct Settings {
@@ -37,7 +37,7 @@ impl Default for Settings {
         #[cfg(feature = "rayon")]
         let threads = Box::new(super::threads::RayonThreads::default());
         #[cfg(not(feature = "rayon"))]
-        let threads = Box::new(super::threads::SingleThread);
+        let threads = Box::new(glimt_kernel::SingleThread);
         let isa = Isa::from_env().unwrap_or_else(|_| Isa::best());
         Self { seed: 0, max_catch_up: 1.0, threads, isa, registry: Registry::default() }
     }
@@ -75,27 +75,33 @@ impl World {
     /// An empty world.
     pub fn new(Settings { seed, max_catch_up, threads, isa, registry }: Settings) -> Self {
         let (effects, instances) = (SlotMap::default(), SlotMap::default());
-        Self { seed, max_catch_up, isa, registry, crew: Crew::new(threads), effects, instances }
+        Self { seed, max_catch_up, isa, registry, crew: Crew::new(threads, isa), effects, instances }
     }
 
-    fn compile(&mut self, effect: &Effect) -> Result<Compiled, Error> {
-        let compiled = Compiled::new(Blueprint::new(effect, &self.registry)?, self.isa);
+    pub(super) fn compile(&mut self, effect: &Effect, given_columns: &[GivenColumn]) -> Result<Compiled, Error> {
+        let blueprint = Blueprint::new(effect, &self.registry, given_columns)?;
+        if let Some(WantedAsset { path, name, .. }) = blueprint.plan.tables.wanted.first() {
+            let message =
+                format!("{name:?} is not among the effect's assets; add it there, or load the effect from its file");
+            return Err(Error::new(Fault::Missing, path, message));
+        }
+        let compiled = Compiled::new(blueprint, self.isa);
         self.crew.make_room_for(&compiled);
         Ok(compiled)
     }
 
     /// Checks and compiles an effect, ready for [`Self::spawn`].
     pub fn add_effect(&mut self, effect: &Effect) -> Result<EffectId, Error> {
-        let compiled = self.compile(effect)?;
+        let compiled = self.compile(effect, &[])?;
         Ok(self.effects.insert(Runtime::new(compiled)))
     }
 
     /// Replaces an effect while it runs. Particles, tanks and tuned values stay wherever their group,
     /// emitter or field still exists. After an error nothing has changed.
     pub fn reload(&mut self, id: EffectId, effect: &Effect) -> Result<(), Error> {
-        let compiled = self.compile(effect)?;
-        let runtime = self.effects.get_mut(id).ok_or_else(|| gone("effect"))?;
-        *runtime = runtime.reloaded(compiled);
+        let given_columns = self.effects.get(id).ok_or_else(|| gone("effect"))?.compiled.plan.given_columns.clone();
+        let compiled = self.compile(effect, &given_columns)?;
+        self.effects[id] = self.effects[id].reloaded(compiled);
         Ok(())
     }
 
@@ -130,6 +136,7 @@ impl World {
         }
         let runtime = self.effects.get_mut(effect).ok_or_else(|| gone("effect"))?;
         let row = runtime.start(pose, hash_word(fold(seed)) ^ fold(self.seed));
+        runtime.give_first_particles(&mut self.crew, row);
         Ok(self.instances.insert((effect, row)))
     }
 

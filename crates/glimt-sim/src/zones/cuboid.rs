@@ -58,6 +58,18 @@ impl Geometry for Cuboid {
         Some(box_distance(point, self.half).0)
     }
 
+    fn nearest(&self, point: Vec3, _: Float) -> (Float, Vec3) {
+        box_distance(point, self.half)
+    }
+
+    fn inner_walls(&self, point: Vec3) -> Vec<(Float, Vec3)> {
+        let (point, half) = (point.to_array(), self.half.to_array());
+        let inward = |axis: usize| {
+            Vec3::from([0, 1, 2].map(|other| if other == axis { -point[axis].sign() } else { 0.0.into() }))
+        };
+        (0..3).map(|axis| (half[axis] - point[axis].abs(), inward(axis))).collect()
+    }
+
     fn hit_from_outside(&self, ray: &Ray) -> Hit {
         let [start, travel, half] = [ray.start, ray.travel, self.half].map(Vec3::to_array);
         let [x, y, z] = [0, 1, 2].map(|axis| slab_span(start[axis], travel[axis], half[axis] + ray.radius));
@@ -76,7 +88,7 @@ units! {
     pub(super) static UNITS;
 
     /// The signed distance, and the outward normal at the nearest point.
-    fn box_distance(point: Vec3; half: Vec3) -> (Float, Vec3) {
+    pub(super) fn box_distance(point: Vec3; half: Vec3) -> (Float, Vec3) {
         let excess = point.abs() - half;
         let beyond = Vec3::new(
             excess.x.max(0.0) * point.x.sign(),

@@ -53,6 +53,15 @@ impl Geometry for Cylinder {
         Some(cylinder_distance(point, self.radius, self.half_height).0)
     }
 
+    fn nearest(&self, point: Vec3, _: Float) -> (Float, Vec3) {
+        cylinder_distance(point, self.radius, self.half_height)
+    }
+
+    fn inner_walls(&self, point: Vec3) -> Vec<(Float, Vec3)> {
+        let wall = (self.radius - flattened(point).length(), -flattened(point).normalize_or([1.0, 0.0, 0.0].into()));
+        vec![wall, (self.half_height - point.y.abs(), along_y(-point.y.sign()))]
+    }
+
     fn hit_from_outside(&self, ray: &Ray) -> Hit {
         let span = self.span(ray);
         ray.approach(span.is_ahead(), span.enter, |point| cylinder_distance(point, self.radius, self.half_height))

@@ -2,6 +2,8 @@
 
 mod cuboid;
 mod cylinder;
+mod mesh;
+mod mesh_lookups;
 pub(crate) mod normal;
 mod placed;
 pub(crate) mod plane;
@@ -9,6 +11,7 @@ mod point;
 mod ring;
 mod sphere;
 mod sweep;
+pub(crate) mod walls;
 
 use glimt_kernel::{Float, Mask, Op, Traced, Vec3, bundle, math};
 
@@ -125,6 +128,23 @@ trait Geometry {
 
     /// The distance from its surface, negative inside, if it has one that is swept in its own frame.
     fn distance(&self, _point: Vec3) -> Option<Float> {
+        None
+    }
+
+    /// The signed distance from the nearest point of its surface, and the outward unit normal there. Beyond `reach`
+    /// it may be anything greater.
+    fn nearest(&self, point: Vec3, _reach: Float) -> (Float, Vec3) {
+        (point.length(), point.normalize_or([0.0, 1.0, 0.0].into()))
+    }
+
+    /// The distance and the inward normal of each wall that a point inside can lean on at once.
+    fn inner_walls(&self, point: Vec3) -> Vec<(Float, Vec3)> {
+        let (distance, outward) = self.nearest(point, 0.0.into());
+        vec![(-distance, -outward)]
+    }
+
+    /// A mesh has no one inside, so each of its triangles decides which side a particle is on.
+    fn as_mesh(&self) -> Option<&mesh::MeshShape> {
         None
     }
 

@@ -5,6 +5,7 @@ use glimt_kernel::{Bundle, Float, Mask, Traced, Vec3, when};
 
 use super::cuboid::Cuboid;
 use super::cylinder::Cylinder;
+use super::mesh::MeshShape;
 use super::plane::{HalfSpace, Plane};
 use super::point::Point;
 use super::ring::Ring;
@@ -16,9 +17,10 @@ use crate::extend::{Frame, Particle, Placement, Scope};
 
 /// A zone at its place among the particles.
 pub struct PlacedZone {
-    geometry: Box<dyn Geometry>,
-    placement: Placement,
-    plane: Option<Plane>,
+    pub(super) geometry: Box<dyn Geometry>,
+    pub(crate) placement: Placement,
+    pub(super) plane: Option<Plane>,
+    steps_per_second: f32,
     normals: Normals,
     emit_margin: f32,
     /// At the walls, and at any caps.
@@ -26,9 +28,9 @@ pub struct PlacedZone {
 }
 
 /// The shape's axis, if it has one, and its geometry at a scale.
-fn geometry(scope: &Scope, shape: Shape, scale: Float) -> (Option<Vec3>, Box<dyn Geometry>) {
+fn geometry(scope: &Scope, shape: &Shape, scale: Float) -> (Option<Vec3>, Box<dyn Geometry>) {
     let length = |field, value| scope.number(field, value) * scale;
-    match shape {
+    match *shape {
         Shape::Point => (None, Box::new(Point)),
         Shape::Sphere { radius } => (None, Box::new(Sphere { radius: length("radius", radius) })),
         Shape::Plane { normal } => (Some(scope.direction("normal", normal)), Box::new(HalfSpace)),
@@ -48,6 +50,10 @@ fn geometry(scope: &Scope, shape: Shape, scale: Float) -> (Option<Vec3>, Box<dyn
                 Cylinder { radius: length("radius", radius), half_height: length("height", height) * 0.5, caps };
             (Some(scope.direction("axis", axis)), Box::new(cylinder))
         }
+        Shape::Mesh { ref file, scale: stretch } => match MeshShape::new(scope, file, stretch, scale) {
+            Some(mesh) => (None, Box::new(mesh)),
+            None => (None, Box::new(Point)),
+        },
     }
 }
 
@@ -55,11 +61,12 @@ impl PlacedZone {
     /// Places the zone in the field `field` of `scope`.
     pub fn new(scope: &Scope, field: &str, zone: &Zone) -> Self {
         let scope = scope.at(scope.site.child(field).placed(zone.space, None));
-        let mut placement = scope.placement().then(&Frame::at(scope.vector("position", zone.position)));
+        let origins = scope.moving_vector("position", zone.position).map(Frame::at);
+        let mut placement = scope.placement().then_moving(origins.each_ref());
         if let Some(rotation) = zone.rotation {
-            placement = placement.then(&Frame::turned(scope.vector("rotation", rotation)));
+            placement = placement.then_moving(scope.moving_vector("rotation", rotation).map(Frame::turned).each_ref());
         }
-        let (axis, geometry) = geometry(&scope, zone.shape, placement.scale());
+        let (axis, geometry) = geometry(&scope, &zone.shape, placement.scale());
         if let Some(axis) = axis {
             placement = placement.then(&Frame::with_y_axis(axis));
         }
@@ -69,6 +76,7 @@ impl PlacedZone {
             geometry,
             placement,
             plane: None,
+            steps_per_second: scope.effect.steps_per_second as f32,
             normals: zone.normals,
             emit_margin: zone.emit_margin,
             test_margins,
@@ -83,7 +91,8 @@ impl PlacedZone {
         self.plane.as_ref()
     }
 
-    fn centre(&self) -> Vec3 {
+    /// Where it is.
+    pub fn centre(&self) -> Vec3 {
         self.placement.point([0.0; 3].into())
     }
 
@@ -92,18 +101,34 @@ impl PlacedZone {
         self.centre().abs().sum() + self.geometry.extent() + 1.0
     }
 
-    /// How fast it is carried along by its instance.
+    /// How fast it is carried along by its instance and by changes to its fields.
     pub fn velocity(&self) -> Vec3 {
-        self.placement.root.velocity
+        let Placement { root, local, local_before } = self.placement;
+        root.velocity
+            + root.now.direction(local.origin - local_before.origin) * (root.now.scale * self.steps_per_second)
     }
 
-    fn local(&self, point: Vec3) -> Vec3 {
+    /// How fast one of its points moves, turning included.
+    pub fn velocity_at(&self, point: Vec3) -> Vec3 {
+        let (now, before, root) = (self.placement.frame(), self.placement.frame_before(), self.placement.root);
+        // As differences, so that what is at rest gives exactly 0.
+        let origin = (now.origin - before.origin) - (root.now.origin - root.before.origin);
+        let change = Frame { origin, axes: [0, 1, 2].map(|axis| now.axes[axis] - before.axes[axis]), ..now };
+        change.unscaled_point(self.local(point)) * self.steps_per_second + root.velocity
+    }
+
+    pub(super) fn local(&self, point: Vec3) -> Vec3 {
         self.placement.frame().unscaled_local(point)
     }
 
-    /// A uniform draw from its surface or volume, for a particle of this radius.
-    pub fn sample(&self, draws: Draws, surface: bool, radius: Float) -> Vec3 {
-        self.placement.direction(self.geometry.sample(draws, surface, radius * self.emit_margin)) + self.centre()
+    /// A uniform draw from its surface or volume, for a particle of this radius. A point on a mesh comes with the
+    /// normal of its own triangle.
+    pub fn sample(&self, draws: Draws, surface: bool, radius: Float) -> (Vec3, Option<Vec3>) {
+        let (point, normal) = match self.geometry.as_mesh().filter(|_| surface).map(|mesh| mesh.sample_surface(draws)) {
+            Some((point, outward)) => (point, Some(self.oriented((outward, false.into())))),
+            None => (self.geometry.sample(draws, surface, radius * self.emit_margin), None),
+        };
+        (self.placement.direction(point) + self.centre(), normal)
     }
 
     /// Whether the particle passes the test `inside` or `outside`. The other tests are about its path, and
@@ -122,7 +147,10 @@ impl PlacedZone {
 
     /// The normal at a point, at any length. It is zero where the zone has none.
     pub fn normal(&self, point: Vec3) -> Vec3 {
-        let (outward, behind) = self.geometry.normal(self.local(point), self.size() * SKIN);
+        self.oriented(self.geometry.normal(self.local(point), self.size() * SKIN))
+    }
+
+    fn oriented(&self, (outward, behind): (Vec3, Mask)) -> Vec3 {
         let outward = self.placement.direction(outward);
         match self.normals {
             Normals::Outward => outward,
@@ -150,7 +178,7 @@ impl PlacedZone {
         Some((Ray { start, travel, radius: leg.radius.max(noise), noise }, distance))
     }
 
-    fn starts_inside(&self, distance: Float, sides: Sides) -> Mask {
+    pub(super) fn starts_inside(&self, distance: Float, sides: Sides) -> Mask {
         distance.lt(sides.threshold(self.size() * TOLERANCE))
     }
 
@@ -159,6 +187,9 @@ impl PlacedZone {
         match (&self.plane, self.ray(leg)) {
             (Some(plane), _) => plane.is_crossed(leg, sides),
             (_, Some((ray, distance))) => {
+                if let Some(mesh) = self.geometry.as_mesh() {
+                    return mesh.may_hit(&ray);
+                }
                 let reach = ray.travel.length() + ray.radius + ray.noise;
                 distance.abs().le(reach) & sides.admits(self.starts_inside(distance, sides))
             }
@@ -172,10 +203,11 @@ impl PlacedZone {
             return self.plane.map_or_else(Crossing::none, |plane| plane.cross(leg, sides));
         };
         let from_inside = self.starts_inside(distance, sides);
-        let hit = match sides {
-            Sides::Outside => self.geometry.hit_from_outside(&ray),
-            Sides::Inside => self.geometry.hit_from_inside(&ray),
-            Sides::Both => {
+        let hit = match (self.geometry.as_mesh(), sides) {
+            (Some(mesh), _) => mesh.hit(&ray, sides),
+            (_, Sides::Outside) => self.geometry.hit_from_outside(&ray),
+            (_, Sides::Inside) => self.geometry.hit_from_inside(&ray),
+            (_, Sides::Both) => {
                 let outside = when(!from_inside, Hit::none(), || self.geometry.hit_from_outside(&ray));
                 when(from_inside, outside, || self.geometry.hit_from_inside(&ray))
             }
@@ -183,7 +215,7 @@ impl PlacedZone {
         let (frame, fall) = (self.placement.frame(), (-hit.normal.dot(ray.travel)).max(1e-20));
         let clear = ray.at((hit.time - self.size() * SKIN / fall).max(0.0));
         Crossing {
-            mask: hit.mask & sides.admits(from_inside),
+            mask: hit.mask & (sides.admits(from_inside) | self.geometry.as_mesh().is_some().into()),
             share: hit.time,
             // As a difference, so that a particle that cannot move does not creep by rounding.
             position: frame.unscaled_point(clear) - self.frame_at_start(leg).unscaled_point(ray.start) + leg.from,

@@ -17,6 +17,10 @@ impl Geometry for HalfSpace {
     fn normal(&self, point: Vec3, tolerance: Float) -> (Vec3, Mask) {
         ([0.0, 1.0, 0.0].into(), point.y.le(tolerance))
     }
+
+    fn nearest(&self, point: Vec3, _: Float) -> (Float, Vec3) {
+        (point.y, [0.0, 1.0, 0.0].into())
+    }
 }
 
 /// A plane at both ends of a leg: the points whose dot product with the normal is the offset.

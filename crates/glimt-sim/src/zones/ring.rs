@@ -30,6 +30,10 @@ impl Geometry for Ring {
         Some(ring_distance(point, self.inner, self.outer).0)
     }
 
+    fn nearest(&self, point: Vec3, _: Float) -> (Float, Vec3) {
+        ring_distance(point, self.inner, self.outer)
+    }
+
     /// A ring is not convex, so this sweeps the whole disc, and then looks for the rim of the hole.
     fn hit_from_outside(&self, ray: &Ray) -> Hit {
         let span = Cylinder { radius: self.outer, half_height: 0.0.into(), caps: true }.span(ray);

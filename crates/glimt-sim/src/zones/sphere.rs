@@ -38,6 +38,10 @@ impl Geometry for Sphere {
         Some(point.length() - self.radius)
     }
 
+    fn nearest(&self, point: Vec3, _: Float) -> (Float, Vec3) {
+        (point.length() - self.radius, outward(point))
+    }
+
     fn hit_from_outside(&self, ray: &Ray) -> Hit {
         let span = ball_span(ray.start, ray.travel, self.radius + ray.radius);
         let time = span.enter.clamp(0.0, 2.0);

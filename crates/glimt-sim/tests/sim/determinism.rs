@@ -51,10 +51,32 @@ fn crowd() -> Effect {
     ] }))
 }
 
+/// Every way that particles meet, each with enough for several threads, and with births and deaths.
+fn meetings() -> Effect {
+    let group = |name: &str, radius: f32, scale: [f32; 2], modifiers| {
+        let emitter = json!({ "type": "random", "flow": 3000, "bursts": [{ "count": 13_000 }], "zone": { "type": "box", "size": [6, 6, 6] } });
+        json!({ "name": name, "capacity": 20_000, "lifetime": [0.2, 2], "radius": radius, "scale": scale, "mass": [1, 2], "emitters": [emitter], "modifiers": modifiers })
+    };
+    let (gravity, model) = (
+        json!({ "type": "gravity" }),
+        json!({ "type": "obstacle", "zone": { "type": "mesh", "file": "cube", "scale": [3.1, 3.2, 3.3] } }),
+    );
+    let rule =
+        json!({ "type": "pair_rule", "radius": 0.4, "accelerate": "sum(sin(distance) * other.mass * direction)" });
+    let mut effect = effect(&json!({ "groups": [
+        group("pile", 0.11, [1.0, 1.1], json!([gravity, { "type": "collide" }, model])),
+        group("mixed", 0.1, [0.01, 1.0], json!([gravity, { "type": "collide", "friction": 0, "with": ["birds"] }, rule])),
+        group("birds", 0.02, [1.0, 1.0], json!([{ "type": "flock", "radius": 0.7, "flee": [{ "group": "pile" }] }])),
+        group("stars", 0.02, [1.0, 1.0], json!([{ "type": "nbody", "strength": 0.01, "accuracy": 0.02 }])),
+    ] }));
+    effect.assets.insert_mesh("cube", crate::meshes::cube());
+    effect
+}
+
 #[test]
 fn hashes_are_pinned_across_threads_and_instruction_sets() {
     let examples = EXAMPLES.map(|text| (Effect::from_jsonc(text, &Registry::default()).unwrap(), 150));
-    let cases: Vec<_> = examples.into_iter().chain([(crowd(), 36)]).collect();
+    let cases: Vec<_> = examples.into_iter().chain([(crowd(), 36), (meetings(), 24)]).collect();
     let runs = Isa::available().map(|isa| (isa, 1)).chain([(Isa::best(), 2), (Isa::best(), 10)]);
     for (isa, threads) in runs {
         let hashes: Vec<_> = cases
@@ -76,8 +98,14 @@ fn hashes_are_pinned_across_threads_and_instruction_sets() {
 }
 
 /// These change when an example or a module's arithmetic does, and must then change everywhere alike.
-const PINNED: [u64; 5] =
-    [0x2cad_facf_5ab2_8146, 0xbccf_a5f3_f812_3308, 0x1027_6a4d_8645_31f7, 0x91c9_913c_2af0_0b36, 0xacb7_aa64_2f58_b38f];
+const PINNED: [u64; 6] = [
+    0x2cad_facf_5ab2_8146,
+    0xbccf_a5f3_f812_3308,
+    0x1027_6a4d_8645_31f7,
+    0x91c9_913c_2af0_0b36,
+    0xdda3_439a_5ec4_cf53,
+    0x55b0_f089_6661_ba85,
+];
 
 #[test]
 fn an_instance_is_untouched_by_others_that_come_and_go() {
@@ -95,6 +123,20 @@ fn an_instance_is_untouched_by_others_that_come_and_go() {
         }
         alone.steps(15);
         assert_eq!(hash(&alone.world, alone.instance, 3), hash(&crowded.world, crowded.instance, 3));
+    }
+}
+
+#[test]
+fn instances_share_their_indices_but_never_meet() {
+    let mut effect = meetings();
+    effect.groups.iter_mut().for_each(|group| group.capacity = 3000);
+    let [mut alone, mut crowded] = [(); 2].map(|()| Run::with(&effect, Settings::default(), Pose::IDENTITY));
+    for _ in 0..3 {
+        let twin = crowded.world.spawn(crowded.effect, Pose::IDENTITY).unwrap();
+        crowded.steps(10).world.cells(&mut Vec::new());
+        crowded.world.remove(twin);
+        alone.steps(10);
+        assert_eq!(hash(&alone.world, alone.instance, 4), hash(&crowded.world, crowded.instance, 4));
     }
 }
 

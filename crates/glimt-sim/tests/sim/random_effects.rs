@@ -18,11 +18,12 @@ fn vector() -> impl Strategy<Value = [f32; 3]> {
 }
 
 fn zone() -> impl Strategy<Value = Value> {
-    (0..6usize, number().prop_map(f32::abs), vector()).prop_map(|(shape, size, position)| {
+    (0..7usize, number().prop_map(f32::abs), vector()).prop_map(|(shape, size, position)| {
         let mut zone = match shape {
             0 => json!({ "type": "point" }),
             1 => json!({ "type": "plane", "normal": [size, 1, 0] }),
             2 => json!({ "type": "box", "size": [size, 1, size] }),
+            6 => json!({ "type": "mesh", "file": "cube", "scale": [1, size.clamp(1e-5, 1e5), 2] }),
             _ => json!({ "type": (["sphere", "ring", "cylinder"][shape - 3]), "radius": size }),
         };
         zone["position"] = json!(position);
@@ -31,7 +32,7 @@ fn zone() -> impl Strategy<Value = Value> {
 }
 
 fn launch() -> impl Strategy<Value = Value> {
-    (select(&["static", "random", "straight", "spheric", "normal"][..]), zone(), number(), any::<bool>())
+    (select(&["static", "random", "straight", "spheric", "normal", "orbit"][..]), zone(), number(), any::<bool>())
         .prop_map(|(kind, zone, speed, flag)| json!({ "type": kind, "zone": zone, "speed": [0, speed], "surface": flag, "divide_by_mass": !flag }))
 }
 
@@ -42,7 +43,7 @@ fn spawn() -> impl Strategy<Value = Value> {
 
 fn modifier() -> impl Strategy<Value = Value> {
     let test = select(&["inside", "outside", "cross", "enter", "leave"][..]);
-    (0..10, number(), vector(), zone(), test, launch(), spawn()).prop_map(|(kind, x, v, zone, test, mut launch, spawn)| match kind {
+    (0..14, number(), vector(), zone(), test, launch(), spawn()).prop_map(|(kind, x, v, zone, test, mut launch, spawn)| match kind {
         0 => json!({ "type": "gravity", "acceleration": v }),
         1 => json!({ "type": "friction", "rate": x }),
         2 => json!({ "type": "linear_force", "value": v, "strength": x, "mode": "squared_wind", "factor": { "parameter": "scale", "power": 3 } }),
@@ -51,9 +52,13 @@ fn modifier() -> impl Strategy<Value = Value> {
         5 => json!({ "type": "vortex", "position": v, "speed": x, "attraction": v[0], "proportional": true }),
         6 => json!({ "type": "destroyer", "zone": zone, "test": test }),
         7 => {
-            launch["flow"] = json!(x.abs() * 10.0);
+            launch["flow"] = json!((x.abs() * 10.0).min(1e9));
             json!({ "type": "emitter_attacher", "group": "b", "emitter": launch, "align": "velocity" })
         }
+        10 => json!({ "type": "collide", "restitution": x.clamp(0.0, 2.0), "friction": v[0].clamp(0.0, 10.0), "with": ["a"], "within": v[1] > 0.0 }),
+        11 => json!({ "type": "nbody", "strength": x, "softening": v[0].abs(), "groups": ["a", "b"] }),
+        12 => json!({ "type": "flock", "radius": x.abs(), "cohesion": v[0], "avoid": [{ "zone": zone }], "chase": [{ "group": "a", "radius": v[1].abs() }] }),
+        13 => json!({ "type": "pair_rule", "radius": x.abs(), "accelerate": "sum(offset / distance^3 * other.mass)", "set": { "scale": "sum(1 / distance)" } }),
         _ => {
             let response = if kind == 8 { "bounce" } else { "rewind" };
             json!({ "type": "obstacle", "zone": zone, "test": test, "restitution": x.clamp(-100.0, 100.0), "response": response, "on_contact": spawn })
@@ -62,7 +67,9 @@ fn modifier() -> impl Strategy<Value = Value> {
 }
 
 fn group(name: &'static str) -> impl Strategy<Value = Value> {
-    (launch(), prop::collection::vec(modifier(), 0..4), spawn(), vector()).prop_map(move |(mut emitter, modifiers, on_death, [a, b, c])| {
+    (launch(), prop::collection::vec(modifier(), 0..4), spawn(), vector()).prop_map(move |(mut emitter, mut modifiers, on_death, [a, b, c])| {
+        let mut collides = false;
+        modifiers.retain(|modifier| modifier["type"] != "collide" || !std::mem::replace(&mut collides, true));
         emitter["flow"] = json!(300);
         json!({
             "name": name, "capacity": 700, "lifetime": [0, a.abs()], "mass": { "from": b, "to": 0 }, "scale": [0, c], "collision_radius": 0.1,
@@ -72,12 +79,13 @@ fn group(name: &'static str) -> impl Strategy<Value = Value> {
 }
 
 proptest! {
-    #![proptest_config(seeded(100))]
+    #![proptest_config(seeded(200))]
 
     #[test]
     fn particles_stay_finite_and_instruction_sets_agree(groups in (group("a"), group("b")), euler: bool, at_end: bool) {
         let (integrator, births) = (if euler { "euler" } else { "exact" }, if at_end { "end_of_step" } else { "spread" });
-        let effect = effect(&json!({ "integrator": integrator, "births": births, "groups": [groups.0, groups.1] }));
+        let mut effect = effect(&json!({ "integrator": integrator, "births": births, "groups": [groups.0, groups.1] }));
+        effect.assets.insert_mesh("cube", crate::meshes::cube());
         let mut hashes = Vec::new();
         for isa in Isa::available() {
             let mut run = Run::with(&effect, Settings { isa, ..Settings::default() }, Pose::IDENTITY);

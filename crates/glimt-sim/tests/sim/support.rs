@@ -1,4 +1,4 @@
-use glimt_sim::effect::Effect;
+use glimt_sim::effect::{Effect, Particles};
 use glimt_sim::{EffectId, InstanceId, ParticleState, Pose, Registry, Settings, World};
 use serde_json::{Value, json};
 
@@ -59,6 +59,10 @@ impl Run {
         particles[0]
     }
 
+    pub fn give(&mut self, group: usize, particles: &Particles) {
+        self.world.add_particles(self.instance, group, particles).unwrap();
+    }
+
     pub fn set(&mut self, path: &str, values: &[f32]) {
         let tunable = self.world.tunable(self.effect, path).unwrap();
         self.world.set(self.instance, tunable, values).unwrap();
@@ -66,9 +70,19 @@ impl Run {
 }
 
 pub fn sorted(world: &World, instance: InstanceId, group: usize) -> Vec<ParticleState> {
-    let mut particles: Vec<_> = world.particles(instance, group).collect();
-    particles.sort_by_key(|particle| particle.id);
+    let mut particles = Vec::new();
+    world.particles_by_id(instance, group, &mut particles);
     particles
+}
+
+pub fn momentum(particles: &[ParticleState]) -> glam::DVec3 {
+    particles.iter().map(|particle| particle.velocity.as_dvec3() * f64::from(particle.mass)).sum()
+}
+
+pub fn rms_speed(particles: &[ParticleState]) -> f64 {
+    (particles.iter().map(|particle| f64::from(particle.velocity.length_squared())).sum::<f64>()
+        / particles.len() as f64)
+        .sqrt()
 }
 
 #[track_caller]
