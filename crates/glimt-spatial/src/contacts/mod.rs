@@ -2,7 +2,7 @@
 //!
 //! A pair that meets at speed gets one impulse at the moment that it touches, so restitution and energy are exact.
 //! Pairs that lean on each other are stiff springs, solved in as many substeps as their load needs. Each spring
-//! slowly gives way to half of its overlap. That damps the slow swaying of a deep pile, which no damping by speed
+//! slowly gives way to part of its overlap. That damps the slow swaying of a deep pile, which no damping by speed
 //! can, and lets spheres that are born overlapping part gently.
 
 mod broad;

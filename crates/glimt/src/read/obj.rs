@@ -10,6 +10,7 @@ const MOST_CORNERS: usize = 10_000;
 pub(super) fn read(text: &str) -> Result<(Vec<[f32; 3]>, Vec<u32>), Error> {
     let options = tobj::LoadOptions { ignore_points: true, ignore_lines: true, ..Default::default() };
     let no_materials = |_: &_| Err(tobj::LoadError::OpenFileFailed);
+    let text = text.replace('\r', "\n");
     let (models, _) = tobj::load_obj_buf(&mut text.as_bytes(), &options, no_materials).map_err(malformed)?;
     let (mut positions, mut indices) = (Vec::new(), Vec::new());
     let (mut earcut, mut flat, mut corners) = (earcut::Earcut::new(), Vec::new(), Vec::<u32>::new());
