@@ -12,7 +12,7 @@ use glimt_kernel::{Eight, LINE, Words, with_simd};
 
 use crate::cells::Cells;
 use crate::coarse::CoarsePoints;
-use crate::quad::{Floats, grow, masked, splat_vector, split, transpose};
+use crate::quad::{Floats, gather, grow, masked, splat_vector, split, transpose};
 use crate::search::{List, Search, TILE};
 use crate::{Bounds, PerJob, Quad, Records, Team};
 
@@ -155,7 +155,12 @@ impl Job<'_> {
             let len = with_simd!(team.isa, simd => self.search.list(simd, &mut scratch.list, tile.clone(), &mut next));
             for first in (0..len).step_by(BLOCK) {
                 let pairs = first..len.min(first + BLOCK);
-                with_simd!(team.isa, simd => self.gather(simd, scratch, tile.start, pairs.clone()));
+                // A width that is known when this is compiled saves a multiplication for each pair.
+                match self.sources.width() {
+                    1 => with_simd!(team.isa, simd => self.gather(simd, scratch, (tile.start, 1), pairs.clone())),
+                    2 => with_simd!(team.isa, simd => self.gather(simd, scratch, (tile.start, 2), pairs.clone())),
+                    any => with_simd!(team.isa, simd => self.gather(simd, scratch, (tile.start, any), pairs.clone())),
+                }
                 terms(PairBlock { inputs: &scratch.inputs, terms: &mut scratch.terms, len: pairs.len() });
                 with_simd!(team.isa, simd => self.add_up(simd, scratch, width, pairs.clone()));
             }
@@ -170,22 +175,33 @@ impl Job<'_> {
 
     /// Fills the input columns for some of the listed pairs.
     #[inline(always)]
-    fn gather<S: Simd>(&self, simd: S, scratch: &mut PairScratch, tile: usize, pairs: Range<usize>) {
+    fn gather<S: Simd>(
+        &self,
+        simd: S,
+        scratch: &mut PairScratch,
+        (tile, source_width): (usize, usize),
+        pairs: Range<usize>,
+    ) {
+        let sources = (self.sources.rows_from(0), source_width);
         let (inputs, width) = (&mut scratch.inputs[..], self.search.targets.width());
         let (others, owners) =
             (scratch.list.others[pairs.clone()].as_chunks().0, &scratch.list.owners[pairs.start / 8..pairs.end / 8]);
         let own = self.search.targets.rows_from(tile);
         for (quad, &columns) in self.layout.other.iter().enumerate() {
-            let [a, b, c, d, squares] = [columns[0], columns[1], columns[2], columns[3], self.layout.distance_squared]
-                .map(|column| inputs[column * PAIR_STRIDE..][..pairs.len()].as_ptr().addr() - inputs.as_ptr().addr());
+            let start = inlined!(|column: usize| {
+                assert!(column * PAIR_STRIDE + pairs.len() <= inputs.len());
+                column * PAIR_STRIDE
+            });
+            let [a, b, c, d] = [start(columns[0]), start(columns[1]), start(columns[2]), start(columns[3])];
+            let squares = start(self.layout.distance_squared);
             let inputs = inputs.as_mut_ptr();
-            // SAFETY: the columns were cut to the length above.
+            // SAFETY: checked above.
             let put = inlined!(|column: usize, vector: usize, word: Floats<S>| unsafe {
-                word.0.store(inputs.byte_add(column).add(8 * vector))
+                word.0.store(inputs.add(column + 8 * vector))
             });
             for (vector, (others, &owner)) in others.iter().zip(owners).enumerate() {
                 // SAFETY: listed places are at most the length, and `sum` has checked the width.
-                let (mut first, last) = split(unsafe { self.sources.gather(simd, others, quad) });
+                let (mut first, last) = split(unsafe { gather(simd, sources, others, quad) });
                 if quad == 0 {
                     first = first - splat_vector(simd, own[usize::from(owner) * width].vector());
                     put(squares, vector, first.dot(first));

@@ -6,7 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8, u32x8};
-use glimt_kernel::{Eight, Float, Mask, Uint, Vec3, with_simd};
+use glimt_kernel::{Eight, Float, Mask, Uint, Vec3, prefetch, with_simd};
 
 use crate::Team;
 
@@ -146,6 +146,7 @@ impl Records {
         with_simd!(team.isa, simd => {
             let (len, [a, b, c, d]) = (rows.len() / width, columns.map(|column| bytemuck::cast_slice::<_, f32>(column).as_chunks::<8>().0));
             for (((rows, a), b), (c, d)) in rows.chunks_mut(8 * width).zip(&a[..len.div_ceil(8)]).zip(b).zip(c.iter().zip(d)) {
+                prefetch(rows, 128 * width, 8 * width * usize::from(quad == 0));
                 let quads = to_rows([read(simd, a, 0), read(simd, b, 0), read(simd, c, 0), read(simd, d, 0)]);
                 if rows.len() == 8 * width {
                     // SAFETY: `quad` is below the width, so these are within eight rows.
@@ -174,6 +175,9 @@ impl Records {
             });
             let (whole, rest) = order.as_chunks();
             for (index, indices) in whole.iter().enumerate() {
+                if let Some(later) = whole.get(index + 6) {
+                    unrolled!(lane in [0, 2, 4, 6] { prefetch(&self.quads, later[lane] as usize * self.width, 1) });
+                }
                 spread(index, indices);
             }
             if !rest.is_empty() {

@@ -205,7 +205,7 @@ impl Session<'_> {
             let len = STRIP.min(block.len - first);
             for instruction in code.instructions.chunks(1) {
                 for column in upcoming.by_ref().take(per_instruction) {
-                    prefetch(&block.next.0[column * stride..][..block.next.1]);
+                    prefetch(block.next.0, column * stride, block.next.1);
                 }
                 // SAFETY: every slot now points at room for the strip, rounded up to a line. The scalars and
                 // indices have the room that the code needs, every row lies in the table, and the code was

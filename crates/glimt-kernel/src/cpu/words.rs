@@ -48,10 +48,12 @@ impl DerefMut for Words {
     }
 }
 
-/// Starts to bring `words` into the cache, on processors where stable Rust can.
+/// Starts to bring `count` items from `first` into the cache, on processors where stable Rust can. They may be past
+/// the end.
 #[inline(always)]
-pub(super) fn prefetch(words: &[u32]) {
-    for _line in (0..words.len().div_ceil(LINE)).map(|line| words.as_ptr().wrapping_add(line * LINE)) {
+pub fn prefetch<T>(items: &[T], first: usize, count: usize) {
+    let words = items.as_ptr().wrapping_add(first).cast::<u32>();
+    for _line in (0..(count * size_of::<T>()).div_ceil(4 * LINE)).map(|line| words.wrapping_add(line * LINE)) {
         #[cfg(target_arch = "x86_64")]
         // SAFETY: every x86-64 has SSE, and a prefetch of any address is harmless.
         unsafe {

@@ -138,6 +138,23 @@ fn piles_of_any_size_settle_in_any_container_with_the_defaults() {
 }
 
 #[test]
+fn a_crystal_keeps_all_twelve_contacts_of_each_sphere() {
+    let (side, pitch) = (12, std::f32::consts::FRAC_1_SQRT_2);
+    let width = 1.0 + pitch * (side - 1) as f32;
+    let zone = json!({ "type": "box", "size": [width, 99, width], "position": [width / 2.0, 49.5, width / 2.0] });
+    let walls = json!({ "type": "obstacle", "zone": zone, "test": "leave" });
+    let mut run =
+        Run::of_group(spheres(0.5, json!([{ "type": "gravity" }, { "type": "collide", "friction": 0 }, walls])));
+    let sites = (0..side * side * 24).map(|index| [index % side, index / side / side, index / side % side]);
+    let positions: Vec<_> =
+        sites.filter(|[x, y, z]| (x + y + z) % 2 == 0).map(|site| site.map(|at| 0.5 + pitch * at as f32)).collect();
+    run.give(0, &Particles { positions: &positions, ..Particles::default() });
+    let particles = run.steps(600).particles(0);
+    let (mean, worst) = overlaps(&particles, 0.5);
+    assert!(mean < 0.01 && worst < 0.04 && rms_speed(&particles) < 0.01, "{mean}, {worst}, {}", rms_speed(&particles));
+}
+
+#[test]
 fn friction_holds_up_a_heap() {
     let height = |friction: f32| {
         let floor =

@@ -104,7 +104,7 @@ const PINNED: [u64; 6] = [
     0x1027_6a4d_8645_31f7,
     0x91c9_913c_2af0_0b36,
     0xdda3_439a_5ec4_cf53,
-    0x55b0_f089_6661_ba85,
+    0xd043_42ad_8eed_df79,
 ];
 
 #[test]

@@ -6,7 +6,7 @@ use glam::Vec3;
 use glimt_kernel::{Eight, Simd, Uint, with_simd};
 
 use super::pairs::Pairs;
-use super::{Spheres, kind_of, record};
+use super::{Memory, Spheres, kind_of, record};
 use crate::cells::Cells;
 use crate::columns::{Columns, View};
 use crate::quad::{
@@ -89,6 +89,8 @@ pub(super) struct Broad {
     ranks: Vec<u32>,
     /// How far a sphere's path adds to its ball, in radii.
     pub mean_travel: f32,
+    /// That of the largest ball that the cells suit.
+    pub cell_radius: f32,
 }
 
 /// How far a sphere can stray from its straight path.
@@ -104,8 +106,7 @@ fn overlapping<S: Simd>((centres, radii): (Vectors<S>, Floats<S>), (centre, radi
 }
 
 impl Broad {
-    /// A path adds at most `travel_limit` radii to its ball.
-    pub fn build(&mut self, team: Team, Spheres { records, dt, kinds, .. }: Spheres, sag: f32, travel_limit: f32) {
+    pub fn build(&mut self, team: Team, Spheres { records, dt, kinds, .. }: Spheres, sag: f32, memory: &Memory) {
         let (len, sample) = (records.len(), records.sample(64));
         let count = sample.clone().count().max(1) as f32;
         // Paths are measured from the common motion, so that a falling cloud has small balls.
@@ -121,7 +122,7 @@ impl Broad {
                 for (balls, first) in balls.as_chunks_mut().0.iter_mut().zip((first..).step_by(8)) {
                     let (position, radius) = split(records.read(simd, first, record::PLACE));
                     let half_path = (split(records.read(simd, first, record::MOTION)).0 - splat_vector(simd, drift)) * (dt * 0.5);
-                    let reach = radius + stray(radius, sag) + half_path.length().min(radius * travel_limit);
+                    let reach = radius + stray(radius, sag) + half_path.length().min(radius * memory.travel_limit);
                     *balls = to_rows(join(position + half_path, reach.max(0.0)));
                 }
             });
@@ -135,8 +136,12 @@ impl Broad {
         // Cells cannot skip a crowd of spheres that pass through each other.
         self.is_mixed =
             small * 16 > len.min(64) || kinds.iter().any(|kind| kind.meets.count_ones() < kinds.len() as u32);
+        self.cell_radius = 0.0;
         if !self.is_mixed {
-            self.cells.build(team, &self.balls, 2.0 * largest, 1);
+            // Cells that stay as they were keep the order as it was, and so the cache warm.
+            let still_fits = (largest..largest * 1.15).contains(&memory.cell_radius);
+            self.cell_radius = if still_fits { memory.cell_radius } else { largest * 1.05 };
+            self.cells.build(team, &self.balls, 2.0 * self.cell_radius, 1);
             return self.columns.fill(team, &self.balls, &self.cells.order);
         }
         self.index.build(team, &self.balls);

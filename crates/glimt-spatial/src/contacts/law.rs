@@ -12,7 +12,7 @@ pub(super) const FIRMNESS: f32 = 0.3;
 pub(super) const SHEAR: f32 = 0.3;
 
 /// The share of its overlap that a spring gives way to in the end.
-const GIVEN: f32 = 0.4;
+pub(super) const GIVEN: f32 = 0.4;
 
 /// How much nearer to that it comes in a substep. It is about the rate at which twenty layers sway.
 const GIVING: f32 = 1.0 / 32.0;

@@ -1,10 +1,12 @@
 //! What contacts keep from one step to the next.
 
 use fearless_simd::prelude::*;
-use glimt_kernel::{Eight, Mask, Uint};
+use glimt_kernel::{Eight, Mask, Uint, prefetch};
 
+use super::broad::Broad;
 use super::law::{FIRMNESS, SHEAR};
 use super::motion::Part;
+use super::springs::AHEAD;
 use super::{KIND_SHIFT, Spheres, Step};
 use crate::quad::{resize, uints};
 
@@ -14,14 +16,17 @@ const MOST_SUBSTEPS: u32 = 32;
 const MEAN_STRAIN: f32 = 0.0053;
 const GREATEST_STRAIN: f32 = 0.055;
 
-/// A substep is dropped after this many steps that could have done without it.
-const PATIENCE: u32 = 10;
+/// Substeps are dropped after this many steps that could have done without them. Following each sway of a deep pile
+/// would feed it.
+const PATIENCE: u32 = 36;
 
 /// With more pairs than this for each sphere, paths are swept less far.
 const BUSY: f32 = 10.0;
 
-/// The spheres that press on one, by the low bits of their tags. Any beyond eight count as new in every step.
+/// The spheres that press on one, by the low bits of their tags. Any beyond eight are forgotten.
 pub(super) type Partners = [u32; 8];
+
+const PLACE_BITS: u32 = (1 << KIND_SHIFT) - 1;
 
 /// Stands for no partner.
 pub(super) const NOBODY: u32 = u32::MAX;
@@ -41,8 +46,11 @@ pub struct Memory {
     pub(super) stiffness: f32,
     substeps: u32,
     calm_steps: u32,
-    /// In radii.
+    /// The most substeps that any of those needed.
+    calm_need: f32,
+    /// The most radii that a path adds to its ball.
     pub(super) travel_limit: f32,
+    pub(super) cell_radius: f32,
 }
 
 impl Default for Memory {
@@ -56,7 +64,9 @@ impl Default for Memory {
             stiffness: 0.0,
             substeps: 1,
             calm_steps: 0,
+            calm_need: 0.0,
             travel_limit: 1e9,
+            cell_radius: 0.0,
         }
     }
 }
@@ -115,7 +125,7 @@ impl Memory {
     /// Where the notes of some spheres are. Those of one that is not known are empty.
     #[inline(always)]
     fn places<S: Simd>(&self, tags: Uint<Eight<S>>) -> Uint<Eight<S>> {
-        let places = (tags & ((1 << KIND_SHIFT) - 1)).0.0;
+        let places = (tags & PLACE_BITS).0.0;
         Uint(Eight(
             places & places.simd_lt(self.partners.len() as u32).to_vector().bitcast::<fearless_simd::u32x8<S>>(),
         ))
@@ -126,6 +136,27 @@ impl Memory {
         let (places, mut contacts) = (self.places(tags).0.0.to_array(), [0.0; 8]);
         unrolled!(lane in [0, 1, 2, 3, 4, 5, 6, 7] { contacts[lane] = self.contacts.get(places[lane] as usize).copied().unwrap_or(0.0) });
         contacts
+    }
+
+    /// The most that a sphere's springs resisted if it may have had more than were noted, and otherwise 0. So too if it
+    /// was still parting from a birth inside others.
+    #[inline(always)]
+    pub(super) fn load_if_full(&self, tag: u32) -> f32 {
+        let place = (tag & PLACE_BITS) as usize;
+        if matches!(self.partners.get(place), None | Some([.., NOBODY])) {
+            return 0.0;
+        }
+        let strains = &self.strains[place];
+        let [given, resisted] = [0, 1].map(|kind| strains.iter().map(|strain| strain[kind]).fold(0.0, f32::max));
+        if given < resisted { resisted } else { 0.0 }
+    }
+
+    /// Asks for the notes that will be wanted soon after those of a sphere.
+    #[inline(always)]
+    pub(super) fn expect(&self, tag: u32) {
+        let place = (tag & PLACE_BITS) as usize;
+        prefetch(&self.partners, place + AHEAD, 2);
+        prefetch(&self.strains, place + AHEAD, 2);
     }
 
     /// Finds what the springs between some spheres had given way to and resisted, or zeros. Their stretch is scaled and
@@ -191,22 +222,26 @@ impl Memory {
     }
 
     /// Fits the substeps to the load, and the sweeps to the `pairs` that each sphere had.
-    pub(super) fn adapt(&mut self, parts: &[Part], pairs: f32, mean_travel: f32) {
+    pub(super) fn adapt(&mut self, parts: &[Part], pairs: f32, broad: &Broad) {
+        self.cell_radius = broad.cell_radius;
         self.any_behind = parts.iter().any(|part| part.load.any_behind);
         let sum = |of: fn(&Part) -> f32| parts.iter().map(of).sum::<f32>();
         let mean = sum(|part| part.load.total_strain) / sum(|part| part.load.springs).max(1.0);
         let greatest = parts.iter().map(|part| part.load.greatest_strain).fold(0.0, f32::max);
         // Strain falls with the square of the substeps.
         let needed = self.substeps as f32 * (mean / MEAN_STRAIN).max(greatest / GREATEST_STRAIN).sqrt();
-        self.calm_steps = if needed < 0.95 * (self.substeps - 1) as f32 { self.calm_steps + 1 } else { 0 };
+        let is_calm = needed < 0.95 * (self.substeps - 1) as f32;
+        (self.calm_steps, self.calm_need) =
+            if is_calm { (self.calm_steps + 1, self.calm_need.max(needed)) } else { (0, 0.0) };
         if needed > self.substeps as f32 {
             self.substeps = (needed.ceil() as u32).min(2 * self.substeps).min(MOST_SUBSTEPS);
         } else if self.calm_steps >= PATIENCE {
-            (self.substeps, self.calm_steps) = (self.substeps - ((self.substeps as f32 - needed) as u32 / 2).max(1), 0);
+            self.substeps = ((self.calm_need / 0.95).ceil() as u32).clamp(1, self.substeps - 1);
+            (self.calm_steps, self.calm_need) = (0, 0.0);
         }
 
         if pairs > BUSY {
-            self.travel_limit = (self.travel_limit.min(mean_travel) * 0.7).max(0.25);
+            self.travel_limit = (self.travel_limit.min(broad.mean_travel) * 0.7).max(0.25);
         } else if pairs < 0.7 * BUSY {
             self.travel_limit = (self.travel_limit * 1.2).min(1e9);
         }

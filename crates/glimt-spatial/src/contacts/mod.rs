@@ -139,7 +139,7 @@ impl Solver {
     /// Sorts the spheres.
     pub fn build(&mut self, team: Team, spheres: Spheres, memory: &Memory) {
         let sag = mean_acceleration(spheres.records) * spheres.dt * spheres.dt;
-        self.broad.build(team, spheres, sag, memory.travel_limit);
+        self.broad.build(team, spheres, sag, memory);
     }
 
     /// The place of each sphere in the sorted order.
@@ -210,11 +210,7 @@ impl Solver {
         team.share(work, tasks, |_, ((part, changes), notes)| {
             with_simd!(team.isa, simd => part.finish(simd, &step, sorted, changes, notes));
         });
-        memory.adapt(
-            parts,
-            self.active.pair_count() as f32 / spheres.records.len().max(1) as f32,
-            self.broad.mean_travel,
-        );
+        memory.adapt(parts, self.active.pair_count() as f32 / spheres.records.len().max(1) as f32, &self.broad);
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use glam::Vec3;
-use glimt_kernel::{Simd, with_simd};
+use glimt_kernel::{Simd, prefetch, with_simd};
 
 use super::law::{self, LOOK_AHEAD, lane, one, plain};
 use super::memory::{Load, Memory, Notes};
@@ -99,8 +99,9 @@ impl Part {
         let (sorted, records) =
             (sorted.as_chunks_mut::<{ record::WIDTH }>().0, records.rows_from(0).as_chunks::<{ record::WIDTH }>().0);
         let outputs = probes.zip(changes.as_chunks_mut::<16>().0).zip(sorted.as_chunks_mut::<8>().0);
-        let inputs = self.spheres.clone().step_by(8).zip(order.chunks(8));
+        let (inputs, mut later) = (self.spheres.clone().step_by(8).zip(order.chunks(8)), order.chunks(8).skip(4));
         for ((octet, (first, order)), ((probes, changes), rows)) in self.octets.iter_mut().zip(inputs).zip(outputs) {
+            later.next().into_iter().flatten().for_each(|&index| prefetch(records, index as usize, 1));
             unrolled!(lane in [0, 1, 2, 3, 4, 5, 6, 7] { rows[lane] = records[order[lane.min(order.len() - 1)] as usize] });
             let quads = inlined!(|quad: usize| split(to_lanes(simd, rows.each_ref().map(|row| &row[quad]))));
             let ((velocity, tags), (acceleration, inverse_mass)) = (quads(record::MOTION), quads(record::PULL));
@@ -171,6 +172,7 @@ impl Part {
         let probes = probes.chunks_exact_mut(if step.has_friction { 16 } else { 8 });
         let sums = self.sums.as_first.as_chunks::<8>().0.iter().zip(self.sums.as_second.as_chunks_mut::<8>().0);
         for ((octet, (as_first, as_second)), probes) in self.octets.iter_mut().zip(sums).zip(probes) {
+            prefetch(std::slice::from_ref(octet), 8, 1);
             let (given, taken) =
                 (split(to_lanes(simd, as_first.each_ref())), split(to_lanes(simd, as_second.each_ref())));
             let (force, contacts) = (taken.0 - given.0, taken.1 + given.1);
@@ -236,6 +238,10 @@ impl Part {
             .iter_mut()
             .zip(&self.octets)
             .for_each(|(noted, octet)| *noted = octet.contacts);
-        self.load = self.springs.note(simd, (self.spheres.start, sorted.len()), notes);
+        let rows = (self.spheres.start, sorted.len());
+        self.load = match step.has_friction {
+            true => self.springs.note::<_, true>(simd, rows, notes),
+            false => self.springs.note::<_, false>(simd, rows, notes),
+        };
     }
 }

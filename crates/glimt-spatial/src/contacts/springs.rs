@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, u32x4, u32x8};
-use glimt_kernel::{Eight, Uint, Vec3, math};
+use glimt_kernel::{Eight, Uint, Vec3, math, prefetch};
 
 use super::Step;
 use super::impacts::Impact;
@@ -62,6 +62,9 @@ pub(super) struct Sums {
 /// Batches that go through one loop before the next.
 pub(super) const BLOCK: usize = 16;
 
+/// How many rows ahead memory is asked for. The processor does not see these uneven walks as streams.
+pub(super) const AHEAD: usize = 96;
+
 /// What one loop over a batch hands to the next.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
@@ -70,7 +73,7 @@ struct Between {
     vector: [[f32; 8]; 3],
     number: [f32; 8],
     velocity: [[f32; 8]; 3],
-    /// Of both spheres among the sums.
+    /// Of both spheres among the sums, in halves of quads, since an address can scale by at most eight bytes.
     places: [[u32; 8]; 2],
     /// All ones where the first sphere is that of the spring before.
     continues: [u32; 8],
@@ -137,6 +140,8 @@ impl Springs {
         let (mut block, mut running, mut previous) =
             ([Between::default(); BLOCK], f32x4::splat(simd, 0.0), u32x8::splat(simd, NOBODY));
         let outside = sums.as_first.len().min(sums.as_second.len()) as u32 - 1;
+        let (first_row, as_first, as_second) =
+            (sums.first_row, sums.as_first.as_mut_ptr(), sums.as_second.as_mut_ptr());
         for (number, batches) in self.batches.chunks_mut(BLOCK).enumerate() {
             for (batch, between) in batches.iter().zip(&mut block) {
                 // SAFETY: springs join rows that there are, and probes have a second quad where there is friction.
@@ -151,12 +156,14 @@ impl Springs {
                 }
                 let (first, second) = (uints(simd, &batch.first).0.0, uints(simd, &batch.second).0.0);
                 between.places =
-                    [first, second].map(inlined!(|rows: u32x8<S>| (rows - sums.first_row).min(outside).to_array()));
+                    [first, second].map(inlined!(|rows: u32x8<S>| ((rows - first_row).min(outside) << 1).to_array()));
                 between.continues =
                     previous.slide::<7>(first).simd_eq(first).to_vector().bitcast::<u32x8<S>>().to_array();
                 previous = first;
             }
             for (index, (batch, between)) in batches.iter_mut().zip(&mut block).enumerate() {
+                prefetch(std::slice::from_ref(batch), 2 * BLOCK, 1);
+                prefetch(probes, (batch.second[7] as usize + AHEAD) * (1 + usize::from(FRICTION)), 1);
                 batch.resist(simd, step, between, FRICTION.then(|| &mut self.grips[number * BLOCK + index]));
             }
             for between in &block[..batches.len()] {
@@ -167,8 +174,8 @@ impl Springs {
                     running = (running.bitcast::<u32x4<S>>() & between.continues[lane]).bitcast::<f32x4<S>>() + force;
                     // SAFETY: a place is at most `outside`.
                     unsafe {
-                        running.store_array(&mut sums.as_first.get_unchecked_mut(first[lane] as usize).0);
-                        let sum = &mut sums.as_second.get_unchecked_mut(second[lane] as usize).0;
+                        running.store_array(&mut (*as_first.byte_add(8 * first[lane] as usize)).0);
+                        let sum = &mut (*as_second.byte_add(8 * second[lane] as usize)).0;
                         (f32x4::load_array_ref(simd, sum) + force).store_array(sum);
                     }
                 });
@@ -178,11 +185,12 @@ impl Springs {
 
     /// Notes the loaded springs for the next step, and measures their load.
     #[inline(always)]
-    pub fn note<S: Simd>(&self, simd: S, (first, rows): (usize, usize), notes: Notes) -> Load {
+    pub fn note<S: Simd, const FRICTION: bool>(&self, simd: S, (first, rows): (usize, usize), notes: Notes) -> Load {
         notes.partners.fill([NOBODY; 8]);
+        let last = notes.partners.len().min(notes.strains.len()).checked_sub(1).expect("a part has spheres") as u32;
         let (partners, strains) = (notes.partners.as_flattened_mut(), notes.strains.as_flattened_mut());
         let (mut count, mut sum, mut greatest) = (splat(simd, 0.0), splat(simd, 0.0), splat(simd, 0.0));
-        let (mut owner, mut noted, mut behind) = (NOBODY, 0, 0);
+        let (mut owner, mut place, mut behind) = (NOBODY, 0, 0);
         for (index, batch) in self.batches[..self.own_batches].iter().enumerate() {
             let (resisted, loaded) = (read(simd, &batch.resisted, 0), read(simd, &batch.resisted, 0).gt(0.0).0.bits());
             if loaded == 0 {
@@ -193,16 +201,27 @@ impl Springs {
             let counts = (resisted * 3.0).gt(read(simd, &batch.given, 0).max(0.0));
             let strain = masked(counts, resisted / read(simd, &batch.diameter, 0).max(1e-12));
             (count, sum, greatest) = (count + masked(counts, splat(simd, 1.0)), sum + strain, greatest.max(strain));
+            let starts = (Uint(Eight((uints(simd, &batch.first) - first as u32).0.0.min(last))) << 3).0.0.to_array();
+            let (tags, mut pairs) = ((uints(simd, &batch.second) + 1).0.0.to_array(), [[0.0; 2]; 8]);
+            let (low, high) = read(simd, &batch.given, 0).0.float().interleave(resisted.0.float());
+            low.store_slice(pairs[..4].as_flattened_mut());
+            high.store_slice(pairs[4..].as_flattened_mut());
+            prefetch(std::slice::from_ref(batch), 2 * BLOCK, 1);
+            prefetch(strains, starts[0] as usize + 8 * AHEAD, 24);
             // One that is not loaded is overwritten by the next, or else reads as not loaded.
             unrolled!(lane in [0, 1, 2, 3, 4, 5, 6, 7] {
-                noted = std::hint::select_unpredictable(batch.first[lane] == owner, noted, 0);
-                owner = batch.first[lane];
-                let place = 8 * (owner as usize - first) + noted.min(7);
-                (partners[place], strains[place]) = (batch.second[lane] + 1, [batch.given[lane], batch.resisted[lane]]);
-                if let Some(grips) = self.grips.get(index) {
-                    notes.stretches.as_flattened_mut()[place] = [0, 1, 2].map(|axis| grips.stretch[axis][lane]);
+                place = std::hint::select_unpredictable(starts[lane] == owner, place.min(starts[lane] + 7), starts[lane]);
+                owner = starts[lane];
+                // SAFETY: the place is among the eight of a sphere up to the last.
+                unsafe {
+                    *partners.get_unchecked_mut(place as usize) = tags[lane];
+                    *strains.get_unchecked_mut(place as usize) = pairs[lane];
                 }
-                noted += (loaded >> lane & 1) as usize;
+                if FRICTION {
+                    let stretch = &self.grips[index].stretch;
+                    notes.stretches.as_flattened_mut()[place as usize] = [stretch[0][lane], stretch[1][lane], stretch[2][lane]];
+                }
+                place += loaded >> lane & 1;
             });
         }
         let greatest_strain = floats(greatest).into_iter().fold(0.0, f32::max);

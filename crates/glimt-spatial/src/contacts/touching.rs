@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use glimt_kernel::{Eight, Float, Uint};
+use glimt_kernel::{Eight, Float, Uint, prefetch};
 
 use super::impacts::Impact;
-use super::law::{self, LOOK_AHEAD};
+use super::law::{self, GIVEN, LOOK_AHEAD};
 use super::memory::Memory;
 use super::pairs::Pairs;
-use super::springs::{BLOCK, Batch, Grips, Springs};
+use super::springs::{AHEAD, BLOCK, Batch, Grips, Springs};
 use super::{KIND_SHIFT, Step, record};
 use crate::Records;
 use crate::quad::{Floats, floats, gather, masked, read, read_vector, resize, set_bits, splat, split, uints, vectors};
@@ -109,6 +109,12 @@ impl Finder<'_> {
             (floats(masked(is_pair, own_radius + other_radius)), floats(own_radius.min(other_radius) * 2.0));
         (measured.offset, measured.velocity) = (vectors(to - from), vectors(other.0 - own.0));
         measured.tags = [own.1.0.0.to_array(), other.1.0.0.to_array()];
+        for row in [batch.first[0], batch.second[7]] {
+            prefetch(self.sorted.rows_from(0), (row as usize + AHEAD) * record::WIDTH, 2 * record::WIDTH);
+        }
+        prefetch(std::slice::from_ref(batch), 2 * BLOCK, 1);
+        self.memory.expect(measured.tags[0][0]);
+        self.memory.expect(measured.tags[0][7]);
         !(second - self.spheres.start as u32).simd_lt(self.spheres.len() as u32).to_bitmask() as u32 & 255
     }
 
@@ -122,6 +128,18 @@ impl Finder<'_> {
         let (given, resisted, overlap) =
             (Float(Eight::of_float(given)), Float(Eight::of_float(resisted)), reach - offset.length());
         let (was_loaded, mut new) = (resisted.gt(0.0), overlap.max(0.0));
+        // A spring that there was no room to note is taken to have settled, under at most the load of the others.
+        // As a new one it would never hold.
+        let diameter = read(simd, &batch.diameter, 0);
+        let may_have_held = !was_loaded & overlap.gt(diameter * 0.003) & overlap.lt(diameter * 0.1);
+        if may_have_held.may_be_set() {
+            let mut given = floats(new);
+            for lane in set_bits(may_have_held.0.bits()) {
+                let [own, other] = measured.tags.map(|tags| self.memory.load_if_full(tags[lane]));
+                given[lane] -= (given[lane] * (1.0 - GIVEN)).min(own.max(other) * self.rescale());
+            }
+            new = read(simd, &given, 0);
+        }
         let is_fast = !was_loaded & velocity.dot(velocity).gt(step.resting_speed * step.resting_speed);
         if is_fast.may_be_set() {
             let meeting = law::meeting(offset, velocity, reach, step.dt);
