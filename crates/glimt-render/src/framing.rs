@@ -19,7 +19,9 @@ pub struct Framing {
     data: DrawData,
     /// Along the default camera's axes, with the radius.
     samples: Vec<(Vec3, f32)>,
-    /// The same for the corners of the boxes round solids, none of which may be cut off.
+    /// Where those of the last moment start. An effect that grows must fit then too.
+    latest: usize,
+    /// Samples of the corners of the boxes round solids, none of which may be cut off.
     corners: Vec<(Vec3, f32)>,
 }
 
@@ -41,6 +43,7 @@ impl Framing {
             self.corners.extend(placed.map(|corner| (axes.map(|axis| axis.dot(corner)).into(), 0.0)));
         }
         let mut visible = 0.0;
+        self.latest = self.samples.len();
         for sprites in self.data.groups() {
             let size =
                 world.effect(sprites.effect()).map_or([1.0; 2], |effect| effect.groups[sprites.group()].renderer.size);
@@ -67,7 +70,8 @@ impl Framing {
         let fit = |axis: usize, slope: f32| {
             let [plus, minus] = [1.0, -1.0].map(|side| {
                 let reach = |(at, radius): &(Vec3, f32)| side * at[axis] + radius - slope * at.z;
-                self.corners.iter().map(reach).fold(high(self.samples.iter().map(reach)), f32::max)
+                let sprites = [0, self.latest].map(|first| high(self.samples[first..].iter().map(reach)));
+                self.corners.iter().map(reach).chain(sprites).fold(f32::MIN, f32::max)
             });
             ((plus - minus) / 2.0, -(plus + minus) / (2.0 * slope))
         };
