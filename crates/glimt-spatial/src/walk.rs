@@ -119,6 +119,11 @@ impl Stack {
         loop {
             let (distances, first) = (distances(&nodes[index]), len);
             let bits = distances.le(limit.min(f32::MAX)).0.bits() & nodes[index].is_used(simd);
+            // A short sweep mostly meets one cell at each level, and needs no stack for it.
+            if bits.is_power_of_two() && nodes[index].child[bits.trailing_zeros() as usize % 8] != 0 {
+                index = nodes[index].child[bits.trailing_zeros() as usize % 8] as usize;
+                continue;
+            }
             for cell in set_bits(bits) {
                 let (distance, mut place) = (floats(distances)[cell], len);
                 while place > first && self.0[place - 1].1 < distance {

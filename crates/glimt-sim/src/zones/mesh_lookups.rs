@@ -43,7 +43,8 @@ fn each_row<const IN: usize, const OUT: usize>(rows: Rows, mut answer: impl FnMu
     let columns: [&[u32]; IN] = std::array::from_fn(|column| &rows.arguments[column][..rows.len]);
     let (mut last, mut results, mut has_any) = (None, [0.0; OUT], false);
     for row in 0..rows.len {
-        let arguments = columns.map(|column| column[row]);
+        let mut arguments = [0; IN];
+        arguments.iter_mut().zip(&columns).for_each(|(argument, column)| *argument = column[row]);
         if last != Some(arguments) {
             (last, results) = (Some(arguments), [0.0; OUT]);
             has_any = answer(arguments.map(f32::from_bits), &mut results);
