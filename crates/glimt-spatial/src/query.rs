@@ -92,32 +92,32 @@ impl SphereIndex {
     pub fn ray(&self, isa: Isa, start: Vec3, direction: Vec3, length: f32) -> Option<(u32, f32)> {
         let (mut first_hit, mut limit) = (None, length);
         with_simd!(isa, simd => {
-                    let (view, beam) = (self.columns.view(), Beam::new(simd, start, direction, 0.0));
-                    let (start, direction) = (splat_vector(simd, start), splat_vector(simd, direction));
-                    Stack::default().walk_nearest(
-                        simd,
-                        (&self.tree.nodes, limit),
-                        #[inline(always)]
-                        |node| beam.entries(simd, node),
-                        #[inline(always)]
-                        |node, cell| {
-                            let first = node.first[cell] as usize;
-                            let (centres, radius) = view.eight(simd, first);
-        let offset = centres - start;
-                            let along = offset.dot(direction);
-                            let across = offset - direction * along;
-                            let half_chord = (radius * radius - across.dot(across)).sqrt();
-                            let met = (along + half_chord).ge(0.0).0.bits() & first_lanes::<8>(node.count[cell]);
-                            let distances = floats((along - half_chord).max(0.0));
-                            for lane in set_bits(met) {
-                                if distances[lane] <= limit {
-                                    (first_hit, limit) = (Some(self.tree.order[first + lane]), distances[lane]);
-                                }
-                            }
-                            limit
-                        },
-                    );
-                });
+            let (view, beam) = (self.columns.view(), Beam::new(simd, start, direction, 0.0));
+            let (start, direction) = (splat_vector(simd, start), splat_vector(simd, direction));
+            Stack::default().walk_nearest(
+                simd,
+                (&self.tree.nodes, limit),
+                #[inline(always)]
+                |node| beam.entries(simd, node),
+                #[inline(always)]
+                |node, cell| {
+                    let first = node.first[cell] as usize;
+                    let (centres, radius) = view.eight(simd, first);
+                    let offset = centres - start;
+                    let along = offset.dot(direction);
+                    let across = offset - direction * along;
+                    let half_chord = (radius * radius - across.dot(across)).sqrt();
+                    let met = (along + half_chord).ge(0.0).0.bits() & first_lanes::<8>(node.count[cell]);
+                    let distances = floats((along - half_chord).max(0.0));
+                    for lane in set_bits(met) {
+                        if distances[lane] <= limit {
+                            (first_hit, limit) = (Some(self.tree.order[first + lane]), distances[lane]);
+                        }
+                    }
+                    limit
+                },
+            );
+        });
         first_hit.map(|index| (index, limit))
     }
 }
