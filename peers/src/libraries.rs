@@ -19,7 +19,7 @@ pub struct Timed {
     pub note: String,
 }
 
-fn mean_ms(repeats: u32, mut work: impl FnMut()) -> f64 {
+pub fn mean_ms(repeats: u32, mut work: impl FnMut()) -> f64 {
     let start = Instant::now();
     (0..repeats).for_each(|_| work());
     start.elapsed().as_secs_f64() * 1e3 / f64::from(repeats)

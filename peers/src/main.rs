@@ -2,10 +2,14 @@
 //!
 //! Usage: `glimt-peers GLIMT PYTHON [WORKLOAD...]`. `./dev peers` builds all three and runs it.
 
+mod bevy;
 #[path = "../../crates/glimt-cli/src/bench/crowds.rs"]
 #[expect(dead_code, reason = "not every workload has a peer")]
 mod crowds;
 mod libraries;
+#[path = "../../crates/glimt-cli/src/bench/tree.rs"]
+#[expect(dead_code, reason = "not every workload has a peer")]
+mod tree;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -18,7 +22,7 @@ use serde_json::{Value, json};
 use crowds::{Boxed, Terrain};
 use libraries::Timed;
 
-const CASES: [(&str, usize); 7] = [
+const CASES: [(&str, usize); 8] = [
     ("gas", 15_000),
     ("gas", 100_000),
     ("pile", 15_000),
@@ -26,6 +30,7 @@ const CASES: [(&str, usize); 7] = [
     ("galaxy", 100_000),
     ("neighbours", 100_000),
     ("rain", 100_000),
+    ("transforms", 1_000_000),
 ];
 
 /// The particles of an effect after some steps.
@@ -61,7 +66,8 @@ fn in_python(python: &str, mut job: Value, particles: &[ParticleState]) -> Resul
     })
 }
 
-type Peer<'a> = (&'static str, Box<dyn Fn() -> Result<Timed> + 'a>);
+/// Its name, the key of the time that it is compared with, and what times it.
+type Peer<'a> = (&'static str, &'static str, Box<dyn Fn() -> Result<Timed> + 'a>);
 
 fn peers<'a>(name: &str, count: usize, python: &'a str) -> Result<Vec<Peer<'a>>> {
     Ok(match name {
@@ -72,8 +78,8 @@ fn peers<'a>(name: &str, count: usize, python: &'a str) -> Result<Vec<Peer<'a>>>
             let Boxed { size, gravity, restitution, drag, .. } = boxed;
             let job = json!({ "peer": "lammps", "size": size.to_array(), "gravity": gravity, "restitution": restitution, "drag": drag, "warm_up": warm_up });
             vec![
-                ("LAMMPS", Box::new(move || in_python(python, job.clone(), &start))),
-                ("rapier3d", Box::new(move || Ok(libraries::rapier(&boxed, &warm)))),
+                ("LAMMPS", "ms", Box::new(move || in_python(python, job.clone(), &start))),
+                ("rapier3d", "ms", Box::new(move || Ok(libraries::rapier(&boxed, &warm)))),
             ]
         }
         "galaxy" => {
@@ -83,19 +89,23 @@ fn peers<'a>(name: &str, count: usize, python: &'a str) -> Result<Vec<Peer<'a>>>
             );
             let same = stars.clone();
             vec![
-                ("pytreegrav", Box::new(move || in_python(python, job.clone(), &stars))),
-                ("particular", Box::new(move || libraries::particular(&same))),
+                ("pytreegrav", "ms", Box::new(move || in_python(python, job.clone(), &stars))),
+                ("particular", "ms", Box::new(move || libraries::particular(&same))),
             ]
         }
         "neighbours" => {
             let points = particles(&crowds::neighbours(count)?, 0)?;
-            vec![("kiddo", Box::new(move || libraries::kiddo(&points, crowds::neighbour_radius(count) as f32)))]
+            vec![("kiddo", "ms", Box::new(move || libraries::kiddo(&points, crowds::neighbour_radius(count) as f32)))]
+        }
+        "transforms" => {
+            let peer = |(key, share)| -> Peer { ("bevy", key, Box::new(move || Ok(bevy::transforms(count, share)))) };
+            tree::MOVED_SHARES.map(peer).into()
         }
         _ => {
             let effect = Terrain::new(crowds::TERRAIN_TRIANGLES).rain(count)?;
             let (drops, mesh) =
                 (particles(&effect, 195)?, effect.assets.mesh(crowds::ASSET).context("no mesh")?.clone());
-            vec![("parry3d", Box::new(move || libraries::parry(&mesh, &drops)))]
+            vec![("parry3d", "ms", Box::new(move || libraries::parry(&mesh, &drops)))]
         }
     })
 }
@@ -107,17 +117,17 @@ fn main() -> Result<()> {
     };
     ensure!(
         wanted.iter().all(|name| CASES.iter().any(|case| case.0 == name)),
-        "the workloads are gas, pile, galaxy, neighbours and rain"
+        "the workloads are gas, pile, galaxy, neighbours, rain and transforms"
     );
     println!("workload      count  peer          peer ms   glimt ms   ratio");
     for (name, count) in CASES.into_iter().filter(|case| wanted.is_empty() || wanted.iter().any(|name| name == case.0))
     {
-        for (peer, time) in peers(name, count, python)? {
+        for (peer, key, time) in peers(name, count, python)? {
             let bench = ["bench", name, "--count", &count.to_string(), "--threads", "1", "--json"];
-            let ours = ask(Command::new(glimt).args(bench), &Value::Null)?["ms"].as_f64().context("no time")?;
+            let ours = ask(Command::new(glimt).args(bench), &Value::Null)?[key].as_f64().context("no time")?;
             match time() {
                 Ok(Timed { ms, note }) => {
-                    println!("{name:<11}{count:>8}  {peer:<11}{ms:>10.2}{ours:>11.2}{:>8.1}  {note}", ms / ours)
+                    println!("{name:<11}{count:>8}  {peer:<11}{ms:>10.2}{ours:>11.4}{:>8.1}  {note}", ms / ours)
                 }
                 Err(error) => println!("{name:<11}{count:>8}  {peer:<11}{:>10}{ours:>11.2}{:>8}  {error}", "-", "-"),
             }

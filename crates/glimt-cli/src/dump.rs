@@ -13,18 +13,18 @@ pub fn write_header(file: &mut dyn Write, has_acceleration: bool) -> Result<()> 
     writeln!(file, "{COLUMNS}{}", if has_acceleration { ",ax,ay,az" } else { "" })
 }
 
-/// Writes a row for each particle, by group, then instance, then id.
+/// Writes a row for each particle of some groups, by id. Each is the number to write, an instance and its own index.
 pub fn write_rows(
     file: &mut dyn Write,
     step: u64,
     world: &World,
-    (instances, groups): (&[InstanceId], usize),
+    groups: impl Iterator<Item = (usize, (InstanceId, usize))>,
     acceleration: Option<Acceleration>,
 ) -> Result<()> {
     let mut particles = Vec::new();
     let (mut line, mut number) = (Vec::new(), ryu::Buffer::new());
-    for (group, &instance) in (0..groups).flat_map(|group| instances.iter().map(move |instance| (group, instance))) {
-        world.particles_by_id(instance, group, &mut particles);
+    for (group, (instance, own)) in groups {
+        world.particles_by_id(instance, own, &mut particles);
         for particle @ &ParticleState { id, position, velocity, color, scale, mass, angle, frame, spin, age } in
             &particles
         {

@@ -1,21 +1,25 @@
 //! The `glimt` command.
 
 mod bench;
+mod check;
+mod diff;
 mod dump;
 mod encode;
 mod new;
 mod output;
 mod play;
 mod render;
+mod report;
 mod simulate;
 mod stage;
+mod table;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-/// A real-time particle engine. FILE is a Glimt effect, a SPARK XML file, or a model to look at.
+/// A real-time particle engine. FILE is a Glimt effect or scene, a SPARK XML file, or a model to look at.
 #[derive(Parser)]
 #[command(name = "glimt", version)]
 struct Arguments {
@@ -33,9 +37,15 @@ enum Command {
     Render(render::Options),
     /// Play an effect in a window, and reload it whenever it is saved
     Play(play::Options),
+    /// Find what is wrong with effects and scenes, or why they show nothing
+    Check(check::Options),
+    /// Run an effect or a scene, and print what it has and what it costs
+    Report(report::Options),
+    /// Compare two effects or two scenes by what they mean
+    Diff(diff::Options),
     /// Time the engine
     Bench(bench::Options),
-    /// Print the JSON Schema of effect files
+    /// Print the JSON Schema of effect and scene files
     Schema,
 }
 
@@ -50,7 +60,11 @@ fn main() -> ExitCode {
         // SAFETY: there are no other threads yet.
         unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
+    let mut status = ExitCode::SUCCESS;
     let result = match Arguments::parse().command {
+        Command::Check(options) => check::run(&options).map(|found| status = found),
+        Command::Report(options) => report::run(&options),
+        Command::Diff(options) => diff::run(&options),
         Command::New(options) => new::run(&options),
         Command::Simulate(options) => simulate::run(&options),
         Command::Render(options) => render::run(&options),
@@ -59,7 +73,7 @@ fn main() -> ExitCode {
         Command::Schema => write!(std::io::stdout(), "{}", new::schema()).map_err(Into::into),
     };
     match result {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(()) => status,
         // Whatever reads the output, such as `head`, has seen enough.
         Err(error) if error.chain().count() == 1 && is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {

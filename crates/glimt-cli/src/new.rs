@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 use clap::builder::PossibleValuesParser;
-use glimt::{Registry, examples};
+use glimt::examples;
+use glimt::scene::Format;
 
 use crate::output::{Pending, folder_of};
 
@@ -24,7 +25,7 @@ pub struct Options {
 }
 
 pub fn schema() -> String {
-    format!("{:#}\n", Registry::default().schema())
+    format!("{:#}\n", Format::default().json_schema())
 }
 
 pub fn run(Options { out, from }: &Options) -> Result<()> {

@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, channel};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use clap::Args;
+use glimt::agents::{self, Findings, Severity, Watch};
 use glimt::render::{Camera, Gpu, Renderer, wgpu};
-use notify::Watcher;
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalPosition};
 use winit::event::{ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
@@ -16,13 +15,10 @@ use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::keyboard::{Key, NamedKey};
 use winit::window::{Window, WindowId};
 
-use crate::output::folder_of;
+use crate::check::{self, Row};
 use crate::stage::{self, Engine, Stage};
 
 const SIZE: [u32; 2] = [1120, 630];
-
-/// Editors save in several steps, so the file is read once it has been left alone this long.
-const SETTLE: Duration = Duration::from_millis(60);
 
 const CONTROLS: &str =
     "Drag to orbit and scroll to zoom. Space pauses, R restarts, F frames it again, F2 shows cells and Esc quits.";
@@ -30,7 +26,7 @@ const CONTROLS: &str =
 #[derive(Args)]
 #[command(after_help = CONTROLS)]
 pub struct Options {
-    /// The effect
+    /// The effect or scene
     file: PathBuf,
     #[command(flatten)]
     engine: Engine,
@@ -82,7 +78,7 @@ impl Screen {
             &mut encoder,
             &frame.texture.create_view(&Default::default()),
             size,
-            &mut stage.world,
+            &mut stage.scene,
             camera,
         )?;
         self.gpu.queue.submit([encoder.finish()]);
@@ -97,8 +93,10 @@ struct Player {
     stage: Stage,
     camera: Camera,
     screen: Option<Screen>,
-    saves: Receiver<Instant>,
-    last_save: Option<Instant>,
+    agents: Watch,
+    findings: Arc<Findings>,
+    /// Those that have been printed, and still hold.
+    printed: Vec<Row>,
     last_frame: Instant,
     paused: bool,
     dragging: bool,
@@ -107,35 +105,51 @@ struct Player {
 }
 
 impl Player {
-    /// Takes in a saved file. If it is broken, the last good version plays on.
+    /// Takes in the files that have been saved. If one is broken, its last good version plays on.
     fn reload(&mut self) {
-        let result = stage::open(&self.file, None).and_then(|effect| self.stage.reload(&effect));
-        result.iter().for_each(|()| eprintln!("Reloaded {}", self.file.display()));
-        let error = result.err().inspect(|error| eprintln!("error: {error:#}"));
-        self.show_file(error);
+        let view = self.stage.scene.viewpoint();
+        let changed = self.stage.scene.reload_changed();
+        if changed.is_empty() {
+            return;
+        }
+        let problems = self.stage.scene.problems();
+        problems.iter().for_each(|problem| eprintln!("error: {problem}"));
+        if problems.is_empty() {
+            eprintln!("Reloaded {}", crate::table::printable(&changed.join(", ")));
+        }
+        if self.stage.scene.viewpoint() != view {
+            self.camera = Camera::of(&mut self.stage.scene).unwrap_or(self.camera);
+        }
+        self.show_file(problems.first());
     }
 
-    fn show_file(&mut self, error: Option<anyhow::Error>) {
+    fn show_file(&mut self, problem: Option<&glimt::Error>) {
         let Some(screen) = &mut self.screen else { return };
         screen
             .window
-            .set_title(&error.as_ref().map_or_else(|| format!("{} - Glimt", self.file.display()), ToString::to_string));
-        if error.is_none() {
-            self.stage.load_textures(&mut screen.renderer, &self.file);
+            .set_title(&problem.map_or_else(|| format!("{} - Glimt", self.file.display()), ToString::to_string));
+        self.stage.load_textures(&mut screen.renderer, &self.file);
+    }
+
+    fn print_new_findings(&mut self) {
+        if let Some(findings) = self.agents.findings().filter(|findings| !Arc::ptr_eq(findings, &self.findings)) {
+            let rows = check::rows(&self.stage.scene, &findings.all);
+            rows.iter()
+                .filter(|row| row.severity > Severity::Note && !self.printed.contains(row))
+                .for_each(|row| eprintln!("{row}"));
+            (self.findings, self.printed) = (findings, rows);
         }
     }
 
     fn frame(&mut self) -> Result<()> {
-        self.last_save = self.saves.try_iter().last().or(self.last_save);
-        if self.last_save.take_if(|saved| saved.elapsed() > SETTLE).is_some() {
-            self.reload();
-        }
+        self.reload();
+        self.print_new_findings();
         let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
         if !self.paused {
-            if self.stage.world.is_finished(self.stage.instance) {
-                self.stage.restart()?;
+            if self.stage.is_finished() {
+                self.stage.restart();
             }
-            self.stage.world.advance(elapsed.as_secs_f64());
+            self.stage.scene.advance(elapsed.as_secs_f64());
         }
         let Some(screen) = &mut self.screen else { return Ok(()) };
         screen.draw(&mut self.stage, &self.camera)?;
@@ -170,10 +184,10 @@ impl Player {
                 Key::Named(NamedKey::F2) => {
                     self.screen.iter_mut().for_each(|screen| screen.renderer.show_cells ^= true)
                 }
-                Key::Character("r" | "R") => self.stage.restart()?,
+                Key::Character("r" | "R") => self.stage.restart(),
                 Key::Character("f" | "F") => {
                     let size = self.screen.as_ref().map_or(SIZE, |screen| screen.window.inner_size().into());
-                    self.camera = self.stage.survey(0.0, size)?.0;
+                    self.camera = self.stage.survey(0.0, size).0;
                 }
                 _ => {}
             },
@@ -211,29 +225,17 @@ impl ApplicationHandler for Player {
 }
 
 pub fn run(Options { file, engine }: Options) -> Result<()> {
-    let mut stage = Stage::new(&stage::open(&file, None)?, &engine)?;
+    let mut stage = Stage::new(stage::open(&file, &engine, None)?);
     let events =
         EventLoop::new().ok().context("cannot open a window, as there is no display; `glimt render` needs none")?;
-
-    // Many editors save by renaming a new file over the old one, so it is the folder that is watched.
-    let (watched, (sender, saves)) = (file.canonicalize()?, channel());
-    let name = watched.file_name().map(ToOwned::to_owned);
-    let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-        if event.is_ok_and(|event| {
-            !event.kind.is_access() && event.paths.iter().any(|path| path.file_name() == name.as_deref())
-        }) {
-            sender.send(Instant::now()).ok();
-        }
-    })?;
-    watcher.watch(folder_of(&watched), notify::RecursiveMode::NonRecursive)?;
-
     let mut player = Player {
-        camera: stage.survey(0.0, SIZE)?.0,
+        camera: stage.survey(0.0, SIZE).0,
+        agents: stage.scene.agents(agents::built_in()).spawn()?,
+        findings: Arc::default(),
+        printed: Vec::new(),
         file,
         stage,
         screen: None,
-        saves,
-        last_save: None,
         last_frame: Instant::now(),
         paused: false,
         dragging: false,

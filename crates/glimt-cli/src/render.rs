@@ -23,7 +23,7 @@ enum View {
 
 #[derive(Args)]
 pub struct Options {
-    /// The effect
+    /// The effect or scene
     file: PathBuf,
     /// A .png, .gif, .mp4 or .webm file, or numbered pictures such as frame_%04d.png
     #[arg(short, long, value_parser = parse_output)]
@@ -47,7 +47,7 @@ pub struct Options {
     engine: Engine,
 }
 
-fn within(least: f64, most: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
+pub fn within(least: f64, most: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
     move |text| {
         text.parse()
             .ok()
@@ -77,19 +77,19 @@ pub fn run(options: &Options) -> Result<()> {
     let duration = if still { 0.0 } else { duration.unwrap_or(DEFAULT_DURATION) };
     let count = ((duration * fps).round() as u64).max(1);
 
-    let mut stage = Stage::new(&stage::open(file, Some(&out.path))?, engine)?;
+    let mut stage = Stage::new(stage::open(file, engine, Some(&out.path))?);
     let mut offscreen = Offscreen::new(&Gpu::headless()?, size)?;
     offscreen.renderer.look.dither = !gif;
     offscreen.renderer.show_cells = *view == View::Cells;
     stage.load_textures(&mut offscreen.renderer, file);
-    let (camera, fullest) = stage.survey(time.unwrap_or(0.0) + duration, size)?;
+    let (camera, fullest) = stage.survey(time.unwrap_or(0.0) + duration, size);
     let start = time.unwrap_or(if still { fullest } else { 0.0 });
 
     let bar = stage::progress(count, "drawing");
     let mut frames = (0..count).map(|frame| {
         stage.show(start + frame as f64 / fps);
         bar.inc(1);
-        Ok(offscreen.capture(&mut stage.world, &camera)?)
+        Ok(offscreen.capture(&mut stage.scene, &camera)?)
     });
     out.write(&mut frames, size, *fps)?;
     bar.finish_and_clear();

@@ -1,24 +1,27 @@
 //! `glimt simulate`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::io::Write;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clap::Args;
-use glimt::effect::Effect;
+use glimt::doc::Id;
+use glimt::effect::Group;
+use glimt::scene::ReadScene;
+use glimt::{GroupStats, InstanceId, Scene};
 use serde_json::{Value, json};
 
 use crate::output::Pending;
-use crate::stage::{self, Engine, Stage};
-use crate::{dump, usage_error};
+use crate::stage::{self, Engine};
+use crate::{dump, table, usage_error};
 
 const DEFAULT_STEPS: u64 = 300;
 
 #[derive(Args)]
 pub struct Options {
-    /// The effect
+    /// The effect or scene
     file: PathBuf,
     /// How many steps to take [default: 300, or the last of --at]
     #[arg(long, value_name = "N")]
@@ -47,57 +50,90 @@ fn parse_step(text: &str) -> Result<f64, &'static str> {
 
 /// A run, and what is counted along it.
 struct Simulation {
-    stage: Stage,
+    scene: Scene,
+    /// Those of each instance in turn.
+    groups: Vec<(InstanceId, usize)>,
     peaks: Vec<usize>,
+    /// The shortest step of any effect.
+    dt: f64,
     stepping: Duration,
 }
 
+fn group_of(scene: &Scene, (instance, index): (InstanceId, usize)) -> Option<&Group> {
+    scene.world().effect(scene.world().effect_of(instance)?)?.groups.get(index)
+}
+
 impl Simulation {
+    fn new(scene: Scene) -> Self {
+        let mut instances: Vec<_> =
+            scene.instances().map(|(node, _, instance)| (scene.graph().id(node), instance)).collect();
+        let order: HashMap<_, _> = scene.document().subtree(Id::ROOT).into_iter().map(Some).zip(0..).collect();
+        instances.sort_by_key(|(node, _)| order.get(node));
+        let of_instance = |(_, instance)| {
+            (0..).map(move |index| (instance, index)).take_while(|&group| group_of(&scene, group).is_some())
+        };
+        let groups: Vec<_> = instances.into_iter().flat_map(of_instance).collect();
+        let dt = stage::steps(&scene).reduce(f64::min).unwrap_or(1.0 / 60.0);
+        Self { scene, peaks: vec![0; groups.len()], groups, dt, stepping: Duration::ZERO }
+    }
+
+    fn stats(&self, row: usize) -> GroupStats {
+        self.scene.world().stats(self.groups[row].0, self.groups[row].1).unwrap_or_default()
+    }
+
     /// Takes `steps` steps, and calls `after` with the number taken after each.
-    fn run(&mut self, steps: u64, mut after: impl FnMut(u64, &Stage) -> std::io::Result<()>) -> Result<()> {
-        let bar = stage::progress(steps, "simulating");
+    fn run(&mut self, steps: u64, mut after: impl FnMut(u64, &Self) -> std::io::Result<()>) -> Result<()> {
+        let (bar, are_alike) =
+            (stage::progress(steps, "simulating"), stage::steps(&self.scene).all(|dt| dt == self.dt));
         for step in 1..=steps {
             let start = Instant::now();
-            self.stage.world.step();
-            self.stepping += start.elapsed();
-            for (group, peak) in self.peaks.iter_mut().enumerate() {
-                *peak = self.stage.world.stats(self.stage.instance, group).unwrap_or_default().alive.max(*peak);
+            if are_alike {
+                self.scene.step()
+            } else {
+                self.scene.advance(self.dt)
             }
-            after(step, &self.stage)?;
+            self.stepping += start.elapsed();
+            (0..self.peaks.len()).for_each(|row| self.peaks[row] = self.peaks[row].max(self.stats(row).alive));
+            after(step, self)?;
             bar.inc(1);
         }
         Ok(())
     }
 
-    fn report(&self, effect: &Effect, steps: u64) -> Value {
-        let group = |index: usize| {
-            let (group, stats) =
-                (&effect.groups[index], self.stage.world.stats(self.stage.instance, index).unwrap_or_default());
-            json!({
-                "group": index, "name": group.name, "alive": stats.alive, "peak": self.peaks[index],
+    fn report(&self, steps: u64) -> Value {
+        let group = |row: usize| {
+            let (group, stats) = (group_of(&self.scene, self.groups[row])?, self.stats(row));
+            Some(json!({
+                "group": row, "name": group.name, "alive": stats.alive, "peak": self.peaks[row],
                 "capacity": group.capacity, "born": stats.born, "dropped": stats.dropped,
                 "bytes_per_particle": stats.bytes_per_particle,
-            })
+            }))
         };
         json!({
             "steps": steps,
-            "dt": 1.0 / effect.steps_per_second,
+            "dt": self.dt,
             "ms": self.stepping.as_secs_f64() * 1e3 / steps.max(1) as f64,
-            "groups": (0..effect.groups.len()).map(group).collect::<Value>(),
+            "groups": (0..self.groups.len()).filter_map(group).collect::<Value>(),
         })
     }
 }
 
 fn print_table(out: &mut impl Write, report: &Value) -> std::io::Result<()> {
-    let columns = ["alive", "peak", "capacity", "born", "dropped"];
-    writeln!(out, "group{}  name", columns.map(|column| format!("{column:>11}")).concat())?;
-    for group in report["groups"].as_array().into_iter().flatten() {
-        let counts = columns.map(|column| format!("{:>11}", group[column].to_string())).concat();
-        let name = group["name"].as_str().unwrap_or_default().replace(char::is_control, "\u{fffd}");
-        writeln!(out, "{:>5}{counts}  {name}", group["group"].to_string())?;
-    }
+    let columns = ["group", "alive", "peak", "capacity", "born", "dropped", "<name"];
+    let cell = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+    let rows = report["groups"].as_array().into_iter().flatten();
+    table::print(out, columns, rows.map(|group| columns.map(|column| cell(&group[column.trim_start_matches('<')]))))?;
     let [dt, ms] = ["dt", "ms"].map(|key| report[key].as_f64().unwrap_or_default());
     writeln!(out, "{} steps of {dt:.5} s took {ms:.4} ms each", report["steps"])
+}
+
+/// Gives every effect steps of one length.
+fn set_step(scene: &mut Scene, dt: f64) -> Result<()> {
+    let effects: BTreeSet<_> =
+        scene.instances().filter_map(|(_, file, _)| scene.document().effect_named(file)).collect();
+    Ok(scene.edit("Set the step", |edit| {
+        effects.into_iter().try_for_each(|effect| edit.set(effect, "steps_per_second", (1.0 / dt).min(1e5)))
+    })?)
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -108,16 +144,14 @@ pub fn run(options: &Options) -> Result<()> {
     }
     at.extend(at.is_empty().then_some(steps));
 
-    let mut effect = stage::open(&options.file, options.dump.as_deref())?;
-    effect.steps_per_second = options.dt.map_or(effect.steps_per_second, |dt| (1.0 / dt).min(1e5));
-    let groups = effect.groups.len();
-    let mut simulation =
-        Simulation { stage: Stage::new(&effect, &options.engine)?, peaks: vec![0; groups], stepping: Duration::ZERO };
+    let mut scene = stage::open(&options.file, &options.engine, options.dump.as_deref())?;
+    options.dt.map_or(Ok(()), |dt| set_step(&mut scene, dt))?;
+    let mut simulation = Simulation::new(scene);
     if let Some(path) = &options.dump {
         let write = |file: &mut dyn Write| {
             dump::write_header(file, false)?;
-            simulation.run(steps, |step, stage| match at.contains(&step) {
-                true => dump::write_rows(file, step, &stage.world, (&[stage.instance], groups), None),
+            simulation.run(steps, |step, run| match at.contains(&step) {
+                true => dump::write_rows(file, step, run.scene.world(), run.groups.iter().copied().enumerate(), None),
                 false => Ok(()),
             })
         };
@@ -126,6 +160,6 @@ pub fn run(options: &Options) -> Result<()> {
         simulation.run(steps, |_, _| Ok(()))?;
     }
 
-    let (report, out) = (simulation.report(&effect, steps), &mut std::io::stdout());
+    let (report, out) = (simulation.report(steps), &mut std::io::stdout());
     Ok(if options.json { writeln!(out, "{report:#}") } else { print_table(out, &report) }?)
 }

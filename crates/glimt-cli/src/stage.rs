@@ -4,10 +4,12 @@ use std::path::Path;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use glimt::effect::Effect;
 use glimt::render::{Camera, Framing, Renderer};
-use glimt::{EffectId, InstanceId, Isa, Pose, RayonThreads, Settings, World};
+use glimt::scene::Components;
+use glimt::{Isa, RayonThreads, Scene, Settings};
 use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::table::printable;
 
 /// An effect is watched for at least this many seconds to frame it.
 const LEAST_WATCHED: f64 = 5.0;
@@ -41,19 +43,26 @@ impl Engine {
     }
 }
 
-/// Reads a file and prints its warnings. `output` may be none of the files that are read.
-pub fn open(file: &Path, output: Option<&Path>) -> Result<Effect> {
-    let loaded = glimt::load(file)?;
-    if let Some(output) = output {
-        loaded
-            .files
-            .iter()
-            .map(AsRef::as_ref)
-            .chain([file])
-            .for_each(|input| crate::output::protect_input(input, output));
+/// Reads a file and prints its warnings. Anything that it names must be sound, and `output` may be none of those.
+pub fn open(file: &Path, engine: &Engine, output: Option<&Path>) -> Result<Scene> {
+    let scene = glimt::open_with(file, engine.settings()?, Components::default())?;
+    let mut problems = scene.problems();
+    if let Some(last) = problems.pop() {
+        problems.iter().for_each(|problem| eprintln!("error: {problem}"));
+        return Err(last.into());
     }
-    loaded.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
-    Ok(loaded.effect)
+    for (input, output) in scene.library().paths().iter().filter_map(|input| Some((input, output?))) {
+        crate::output::protect_input(input, output);
+    }
+    scene.library().warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
+    Ok(scene)
+}
+
+/// The length of the steps of each running effect.
+pub fn steps(scene: &Scene) -> impl Iterator<Item = f64> {
+    let effects =
+        scene.instances().filter_map(|(.., instance)| scene.world().effect(scene.world().effect_of(instance)?));
+    effects.map(|effect| 1.0 / effect.steps_per_second)
 }
 
 /// A bar that only shows on a terminal, and leaves nothing behind.
@@ -62,73 +71,67 @@ pub fn progress(len: u64, what: &'static str) -> ProgressBar {
     ProgressBar::new(len).with_style(style).with_message(what).with_finish(indicatif::ProgressFinish::AndClear)
 }
 
-/// One instance of an effect at the origin of a world of its own.
+/// A scene that is shown.
 pub struct Stage {
-    pub world: World,
-    pub effect: EffectId,
-    pub instance: InstanceId,
-    /// The seconds that the world has been given.
+    pub scene: Scene,
+    /// The seconds that it has been given.
     elapsed: f64,
-    step: f64,
 }
 
 impl Stage {
-    pub fn new(effect: &Effect, engine: &Engine) -> Result<Self> {
-        let mut world = World::new(engine.settings()?);
-        let step = 1.0 / effect.steps_per_second;
-        let effect = world.add_effect(effect)?;
-        Ok(Self { instance: world.spawn(effect, Pose::IDENTITY)?, world, effect, elapsed: 0.0, step })
-    }
-
-    pub fn reload(&mut self, effect: &Effect) -> Result<()> {
-        self.world.reload(self.effect, effect)?;
-        self.step = 1.0 / effect.steps_per_second;
-        Ok(())
+    pub fn new(scene: Scene) -> Self {
+        Self { scene, elapsed: 0.0 }
     }
 
     /// Starts again, with the same random draws.
-    pub fn restart(&mut self) -> Result<()> {
-        self.world.remove(self.instance);
-        (self.instance, self.elapsed) = (self.world.spawn_seeded(self.effect, Pose::IDENTITY, 0)?, 0.0);
-        Ok(())
+    pub fn restart(&mut self) {
+        self.scene.restart();
+        self.elapsed = 0.0;
+    }
+
+    /// Whether it has effects, and all have finished.
+    pub fn is_finished(&self) -> bool {
+        let mut instances = self.scene.instances().peekable();
+        instances.peek().is_some() && instances.all(|(.., instance)| self.scene.world().is_finished(instance))
     }
 
     /// Goes on until what is drawn is the effect at `time`.
     pub fn show(&mut self, time: f64) {
         // Drawing is one step behind. Stopping just short of that step shows a whole step as it was computed.
-        let goal = time + self.step * (1.0 - 1e-4);
+        let goal = time + steps(&self.scene).reduce(f64::min).unwrap_or(0.0) * (1.0 - 1e-4);
         while self.elapsed < goal {
             let next = goal.min(self.elapsed + 1.0);
-            self.world.advance(next - self.elapsed);
+            self.scene.advance(next - self.elapsed);
             self.elapsed = next;
         }
     }
 
-    /// Plays the effect until `end` and restarts it. Returns a camera that shows it, and its fullest moment.
-    pub fn survey(&mut self, end: f64, size: [u32; 2]) -> Result<(Camera, f64)> {
-        self.restart()?;
+    /// Plays until `end` and restarts. Returns its own camera or one that shows it, and its fullest moment.
+    pub fn survey(&mut self, end: f64, size: [u32; 2]) -> (Camera, f64) {
+        self.restart();
         let (mut framing, mut fullest) = (Framing::default(), (0.0, 0.0));
         let bar = progress(MOMENTS_WATCHED.into(), "framing");
         // Closer together at first, so that a brief effect is not missed.
-        for time in (1..=MOMENTS_WATCHED)
-            .map(|moment| (f64::from(moment) / f64::from(MOMENTS_WATCHED)).powf(1.5) * end.max(LEAST_WATCHED))
+        let moments = if self.scene.instances().next().is_some() { MOMENTS_WATCHED } else { 1 };
+        for time in
+            (1..=moments).map(|moment| (f64::from(moment) / f64::from(moments)).powf(1.5) * end.max(LEAST_WATCHED))
         {
             self.show(time);
-            let visible = framing.observe(&mut self.world);
+            let visible = framing.observe(&mut self.scene);
             // Of moments that are about as full, a later one has had longer to spread out.
             if visible > 0.95 * fullest.0 {
                 fullest = (visible.max(fullest.0), time);
             }
             bar.inc(1);
         }
-        self.restart()?;
-        Ok((framing.camera(size), fullest.1))
+        self.restart();
+        (Camera::of(&mut self.scene).unwrap_or_else(|| framing.camera(size)), fullest.1)
     }
 
     /// Loads the textures that `file` names, and warns of those that cannot be used.
     pub fn load_textures(&self, renderer: &mut Renderer, file: &Path) {
-        for warning in renderer.load_textures(&self.world, self.effect, crate::output::folder_of(file)) {
-            eprintln!("warning: {}: {warning}", file.display());
+        for (file, warning) in renderer.load_scene_textures(&self.scene, file.parent().unwrap_or(file)) {
+            eprintln!("warning: {}: {warning}", printable(&file.to_string_lossy()));
         }
     }
 }

@@ -12,8 +12,14 @@ pub enum Fault {
     Syntax,
     /// A field that its object does not have.
     UnknownField,
-    /// A type, choice or group that does not exist.
+    /// A type, choice or field that does not exist.
     UnknownName,
+    /// A reference that names nothing.
+    Dangling,
+    /// Something is removed that is still referred to.
+    InUse,
+    /// Something would be inside itself, or listeners answer each other without end.
+    Cycle,
     /// Something required is absent.
     Missing,
     /// Something is given twice.

@@ -4,7 +4,8 @@ use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, ast, parse_to_ast};
 use serde_json::{Map, Value};
 
-use crate::{Error, Fault, MAX_DEPTH, Place};
+use crate::json::canonical;
+use crate::{Error, Fault, MAX_DEPTH, Place, path};
 
 /// A parsed text, which remembers where each value stands.
 #[derive(Debug)]
@@ -47,10 +48,9 @@ impl<'a> Jsonc<'a> {
                 }
                 Ok(Value::Object(fields))
             }
-            ast::Value::NumberLit(literal) => match Value::from(node.clone()).as_f64() {
-                Some(number) if number.fract() == 0.0 && number.abs() < 1e15 => Ok((number as i64).into()),
-                Some(number) => Ok(number.into()),
-                None => fail(Fault::OutOfRange, node.start(), format!("{:.40} is not a finite number", literal.value)),
+            ast::Value::NumberLit(literal) => match Value::from(node.clone()) {
+                number @ Value::Number(_) => Ok(canonical(number)),
+                _ => fail(Fault::OutOfRange, node.start(), format!("{:.40} is not a finite number", literal.value)),
             },
             other => Ok(other.clone().into()),
         }
@@ -59,10 +59,15 @@ impl<'a> Jsonc<'a> {
     /// Gives an error the place of its path, or of the nearest part of the path that is in the text.
     pub fn locate(&self, error: Error) -> Error {
         let (mut node, mut start) = (&self.tree, self.tree.start());
-        for step in error.path.split('/') {
-            let child = match node {
-                ast::Value::Array(array) => step.parse().ok().and_then(|index: usize| array.elements.get(index)),
-                ast::Value::Object(object) => object.get(step).map(|property| &property.value),
+        for step in path::steps(&error.path) {
+            let step = &*step;
+            let is_named = |item: &&ast::Value| {
+                item.as_object().and_then(|object| object.get_string("name")).is_some_and(|name| name.value == step)
+            };
+            let child = match (node, step.parse::<usize>()) {
+                (ast::Value::Array(array), Ok(index)) => array.elements.get(index),
+                (ast::Value::Array(array), _) => array.elements.iter().find(is_named),
+                (ast::Value::Object(object), _) => object.get(step).map(|property| &property.value),
                 _ => None,
             };
             let Some(child) = child else { break };

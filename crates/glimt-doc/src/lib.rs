@@ -1,15 +1,28 @@
-//! Documents as text: reading JSONC, checking it against a schema, and saying where it is wrong.
+//! Documents: reading them as JSONC, checking them against a schema, and changing them in transactions that others
+//! can listen to.
 //!
-//! A *path* names a value by the keys and list indices that lead to it, as in `groups/0/lifetime`.
+//! A *path* names a value by the keys and list items that lead to it, as in `groups/0/lifetime`.
 
+mod change;
+mod document;
 mod error;
+mod json;
 mod jsonc;
+mod listen;
+mod nearest;
 pub mod path;
 pub mod schema;
 mod text;
-mod validate;
 
+pub use change::{Change, ChangeSet, Id, Link, Origin, Rank, Spot};
+pub use document::{Difference, Document, Reference, Rules, Transaction};
 pub use error::{Error, Fault, Place, unknown_name};
+pub use json::{Json, to_value};
 pub use jsonc::Jsonc;
+pub use listen::{Filter, Heard, ListenerId, Subscription};
+pub use nearest::Nearest;
+pub use schema::{Limits, Schema};
 pub use text::{MAX_BYTES, MAX_DEPTH, decode, decode_any_size};
-pub use validate::{Limits, validate};
+
+/// A map that keeps the order of its keys.
+type Table<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;

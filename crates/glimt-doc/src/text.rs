@@ -7,8 +7,8 @@ use crate::{Error, Fault};
 /// The largest document file.
 pub const MAX_BYTES: usize = 16 << 20;
 
-/// How deep lists, objects or elements may nest.
-pub const MAX_DEPTH: usize = 64;
+/// How deep lists and objects may nest in a file.
+pub const MAX_DEPTH: usize = 256;
 
 /// Reads UTF-8, or UTF-16 with a byte order mark.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {

@@ -33,7 +33,7 @@ pub use cpu::machine::{Block, Machine, Session, Uniforms};
 pub use cpu::program::Program;
 pub use cpu::registers::{Eight, Lanes};
 pub use cpu::threads::{SingleThread, Threads};
-pub use cpu::words::{LINE, Words, prefetch};
+pub use cpu::words::{LINE, Words, prefetch, prefetch_item};
 pub use fearless_simd::Simd;
 pub use ir::graph::{Column, Graph, Type};
 pub use ir::lookup::{Lookup, Rows, look_up};

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3};
+use glimt_scene::{Scene, Viewpoint};
 
 /// A perspective camera with y up.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,6 +37,18 @@ impl Default for Camera {
 }
 
 impl Camera {
+    /// That of a scene, if it has one that is visible.
+    pub fn of(scene: &mut Scene) -> Option<Self> {
+        let Viewpoint { eye, ahead, camera, .. } = scene.viewpoint()?;
+        let mut middle = || scene.bounds(scene.graph().root()).map(|[low, high]| (low + high) * 0.5);
+        let distance = camera.target.map(DVec3::from).or_else(&mut middle).map_or(0.0, |target| target.distance(eye));
+        Some(Self {
+            eye,
+            target: eye + ahead * if distance > 1e-6 { distance } else { 10.0 },
+            field_of_view: camera.field_of_view,
+        })
+    }
+
     /// Unit vectors to the right, up and ahead.
     pub fn axes(&self) -> [Vec3; 3] {
         let ahead = (self.target - self.eye).normalize_or(DVec3::NEG_Z).as_vec3();

@@ -1,9 +1,9 @@
 //! Finds a camera that shows an effect well.
 
 use glam::{DVec3, Vec3};
-use glimt_sim::{DrawData, World};
+use glimt_sim::DrawData;
 
-use crate::{Camera, shapes};
+use crate::{Camera, Drawable};
 
 /// Enough for steady percentiles.
 const SAMPLES_PER_GROUP: usize = 400;
@@ -33,12 +33,24 @@ fn high(values: impl Iterator<Item = f32>) -> f32 {
 }
 
 impl Framing {
-    /// Notes the sprites that a world has now. Returns how much there is to see, for comparing moments.
-    pub fn observe(&mut self, world: &mut World) -> f32 {
+    /// Notes what a world or a scene has now. Returns how much there is to see, for comparing moments.
+    pub fn observe(&mut self, subject: &mut impl Drawable) -> f32 {
         let axes = Camera::default().axes();
-        world.draw_data(DVec3::ZERO, axes[2], &mut self.data);
+        subject.draw(DVec3::ZERO, axes[2], &mut self.data);
+        let mut lines = Vec::new();
+        subject.add_lines(&mut lines);
+        let ends =
+            lines.iter().flat_map(|line| line.ends).map(|end| [end; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        let corners = ends.into_iter().flat_map(crate::lines::corners_of);
+        self.corners.extend(corners.map(|corner| (axes.map(|axis| axis.dot(corner.as_vec3())).into(), 0.0)));
+        let world = subject.host_world();
         for solid in self.data.solids() {
-            let corners = shapes::bounds(&solid.shape).into_iter().flat_map(crate::lines::corners_of);
+            let corners = solid
+                .shape
+                .bounds()
+                .map(|corners| corners.map(DVec3::from))
+                .into_iter()
+                .flat_map(crate::lines::corners_of);
             let placed = corners.map(|corner| solid.transform.transform_point3(corner.as_vec3()));
             self.corners.extend(placed.map(|corner| (axes.map(|axis| axis.dot(corner)).into(), 0.0)));
         }

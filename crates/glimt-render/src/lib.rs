@@ -6,6 +6,7 @@
 mod billboards;
 mod builtin;
 mod camera;
+mod drawable;
 mod framing;
 mod gpu;
 mod lines;
@@ -18,6 +19,7 @@ mod solids;
 mod textures;
 
 pub use camera::Camera;
+pub use drawable::Drawable;
 pub use framing::Framing;
 pub use gpu::{Gpu, RenderError};
 pub use lines::Line;

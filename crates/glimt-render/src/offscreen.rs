@@ -1,10 +1,9 @@
 //! Pictures without a window.
 
-use glimt_sim::World;
 use image::RgbImage;
 
 use crate::renderer::check_size;
-use crate::{Camera, Gpu, RenderError, Renderer, pipeline};
+use crate::{Camera, Drawable, Gpu, RenderError, Renderer, pipeline};
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
 
@@ -41,11 +40,17 @@ impl Offscreen {
         })
     }
 
-    /// Draws the world as it is now, in sRGB.
-    pub fn capture(&mut self, world: &mut World, camera: &Camera) -> Result<RgbImage, RenderError> {
+    /// Draws a world or a scene as it is now, in sRGB.
+    pub fn capture(&mut self, subject: &mut impl Drawable, camera: &Camera) -> Result<RgbImage, RenderError> {
         let [width, height] = self.size;
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        self.renderer.render(&mut encoder, &self.texture.create_view(&Default::default()), self.size, world, camera)?;
+        self.renderer.render(
+            &mut encoder,
+            &self.texture.create_view(&Default::default()),
+            self.size,
+            subject,
+            camera,
+        )?;
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes(width)), ..Default::default() };
         let destination = wgpu::TexelCopyBufferInfo { buffer: &self.readback, layout };
         encoder.copy_texture_to_buffer(self.texture.as_image_copy(), destination, self.texture.size());

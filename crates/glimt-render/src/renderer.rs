@@ -1,9 +1,10 @@
 //! Draws a world into a target.
 
-use std::collections::HashMap;
-use std::path::Path;
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
 
 use glam::DVec3;
+use glimt_scene::Scene;
 use glimt_sim::effect::Form;
 use glimt_sim::{DrawData, EffectId, World};
 
@@ -13,7 +14,7 @@ use crate::pipeline::Layer;
 use crate::post::Post;
 use crate::solids::Solids;
 use crate::textures::{self, Picture, Textures};
-use crate::{Camera, RenderError, TextureWarning};
+use crate::{Camera, Drawable, RenderError, TextureWarning};
 
 /// How light becomes a picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,6 +49,8 @@ pub struct Renderer {
     flat: Billboards,
     /// Made when a picture first needs it.
     deep: Option<Deep>,
+    /// Those of what is drawn.
+    own_lines: Vec<Line>,
     cells: Vec<[DVec3; 2]>,
     post: Post,
     textures: Textures,
@@ -76,6 +79,7 @@ impl Renderer {
             show_cells: false,
             flat: Billboards::new(device, queue, Layer::Flat),
             deep: None,
+            own_lines: Vec::new(),
             cells: Vec::new(),
             post: Post::new(device, format),
             textures: Textures::default(),
@@ -105,17 +109,34 @@ impl Renderer {
         warnings
     }
 
+    /// The same for every effect of a scene whose own file is in `folder`. Each warning comes with its effect's file.
+    pub fn load_scene_textures(&mut self, scene: &Scene, folder: &Path) -> Vec<(PathBuf, TextureWarning)> {
+        let effects: BTreeMap<_, _> = scene
+            .instances()
+            .filter_map(|(_, file, instance)| Some((scene.world().effect_of(instance)?, file)))
+            .collect();
+        let load = |(effect, file): (_, &str)| {
+            let file = folder.join(file.replace('\\', "/"));
+            let warnings = self.load_textures(scene.world(), effect, file.parent().unwrap_or(folder));
+            warnings.into_iter().map(move |warning| (file.clone(), warning))
+        };
+        effects.into_iter().flat_map(load).collect()
+    }
+
     /// Records the drawing of a whole picture of `size` pixels. Submit it before drawing again.
     pub fn render(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         target: &wgpu::TextureView,
         size: [u32; 2],
-        world: &mut World,
+        subject: &mut impl Drawable,
         camera: &Camera,
     ) -> Result<(), RenderError> {
         check_size(&self.device, size)?;
-        world.draw_data(camera.eye, camera.axes()[2], &mut self.data);
+        subject.draw(camera.eye, camera.axes()[2], &mut self.data);
+        self.own_lines.clear();
+        subject.add_lines(&mut self.own_lines);
+        let world = subject.host_world();
         self.cells.clear();
         if self.show_cells {
             world.cells(&mut self.cells);
@@ -126,7 +147,10 @@ impl Renderer {
                 Some((sprites, &world.effect(sprites.effect())?.groups[sprites.group()].renderer))
             });
         let has_depth = groups.clone().any(|(_, look)| look.form == Form::Sphere)
-            || !(self.data.solids().is_empty() && self.lines.is_empty() && self.cells.is_empty());
+            || !(self.data.solids().is_empty()
+                && self.lines.is_empty()
+                && self.own_lines.is_empty()
+                && self.cells.is_empty());
         let (billboards, mut spheres) = match has_depth {
             false => (&mut self.flat, None),
             true => {
@@ -137,7 +161,11 @@ impl Renderer {
                     billboards: Billboards::new(device, queue, Layer::Blended),
                 });
                 deep.solids.set(self.data.solids(), view, self.look.background)?;
-                deep.lines.set(self.lines.iter().copied().chain(lines::of_cells(&self.cells)), camera.eye, view);
+                deep.lines.set(
+                    self.lines.iter().chain(&self.own_lines).copied().chain(lines::of_cells(&self.cells)),
+                    camera.eye,
+                    view,
+                );
                 deep.spheres.clear();
                 (&mut deep.billboards, Some(&mut deep.spheres))
             }

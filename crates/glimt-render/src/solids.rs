@@ -1,7 +1,6 @@
 //! Draws zones as lit meshes, with one call for each run of instances of a shape.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use glimt_sim::{DrawnSolid, SolidShape};
 
@@ -33,14 +32,6 @@ pub(crate) struct Solids {
     shapes: Vec<Uploaded>,
 }
 
-/// Comparing two meshes by their triangles would take as long as drawing them.
-fn is_same(a: &SolidShape, b: &SolidShape) -> bool {
-    match (a, b) {
-        (SolidShape::Mesh(a), SolidShape::Mesh(b)) => Arc::ptr_eq(a, b),
-        _ => a == b,
-    }
-}
-
 fn instance(solid: &DrawnSolid) -> Instance {
     let kind = u32::from(solid.is_container) | u32::from(matches!(solid.shape, SolidShape::Plane)) << 1;
     let ([x, y, z, origin], [r, g, b]) =
@@ -63,7 +54,7 @@ impl Solids {
 
     /// The index of a shape, which is uploaded on first use.
     fn find(&mut self, shape: &SolidShape) -> Result<usize, RenderError> {
-        if let Some(index) = self.shapes.iter().position(|known| is_same(&known.shape, shape)) {
+        if let Some(index) = self.shapes.iter().position(|known| known.shape == *shape) {
             return Ok(index);
         }
         let (vertices, indices) = shapes::triangles(shape);
@@ -79,7 +70,7 @@ impl Solids {
     pub fn set(&mut self, solids: &[DrawnSolid], view: View, background: [f32; 3]) -> Result<(), RenderError> {
         self.instances.clear();
         self.shapes.iter_mut().for_each(|shape| shape.runs.clear());
-        for run in solids.chunk_by(|a, b| is_same(&a.shape, &b.shape)) {
+        for run in solids.chunk_by(|a, b| a.shape == b.shape) {
             let (first, shape) = (self.instances.len() as u32, self.find(&run[0].shape)?);
             self.instances.extend(run.iter().map(instance));
             self.shapes[shape].runs.push(first..first + run.len() as u32);

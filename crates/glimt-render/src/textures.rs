@@ -13,9 +13,6 @@ use crate::pipeline::texture_descriptor;
 /// The most pixels along a side of a texture file.
 const MAX_SIDE: u32 = 8192;
 
-/// How many folders above an effect's own are tried for its textures.
-const PARENT_FOLDERS: usize = 3;
-
 /// A texture that could not be used. Its group is drawn with a built-in sprite.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot use the texture {name:?} ({cause}); drawing the built-in {sprite} sprite instead")]
@@ -62,14 +59,8 @@ pub(crate) fn load(
     Ok(Some(upload(device, queue, image, renderer.atlas)))
 }
 
-/// Games name textures from their asset root, which is usually a little above the effect.
 fn find(folder: &Path, name: &str) -> Option<PathBuf> {
-    let folder = std::path::absolute(folder.join(".")).ok()?;
-    folder
-        .ancestors()
-        .take(1 + PARENT_FOLDERS)
-        .map(|root| root.join(name.replace('\\', "/")))
-        .find(|path| path.is_file())
+    Renderer::texture_paths(&std::path::absolute(folder.join(".")).ok()?, name).find(|path| path.is_file())
 }
 
 fn decode(path: &Path, max_side: u32) -> Result<Rgba32FImage, ImageError> {

@@ -4,15 +4,17 @@
 //! number of instances of it. [`extend`] has what it takes to write a module, as the built-in
 //! [`modules`] show.
 
+mod colliders;
 pub mod effect;
 mod lower;
 pub mod modules;
 mod registry;
 mod run;
+mod shape;
 mod zones;
 
+pub use colliders::{Collider, ColliderId};
 pub use glimt_kernel::{SingleThread, Threads};
-pub use lower::solids::SolidShape;
 pub use registry::Registry;
 pub use run::draw::{DrawData, Sprite, Sprites};
 pub use run::handles::{EffectId, EmitterId, InstanceId, Tunable};
@@ -22,14 +24,15 @@ pub use run::read::{Chunk, GroupStats, ParticleState};
 pub use run::solids::DrawnSolid;
 #[cfg(feature = "rayon")]
 pub use run::threads::RayonThreads;
-pub use run::world::{Settings, World};
+pub use run::world::{Clock, Settings, World};
+pub use shape::{SolidShape, sin_cos_turns};
 
 /// What a module is written with.
 pub mod extend {
     pub use glimt_kernel::{Float, Mask, Uint, Vec3, expression, math, when};
 
     pub use crate::lower::bodies::Body;
-    pub use crate::lower::contact::{Contact, Surface};
+    pub use crate::lower::contact::Contact;
     pub use crate::lower::frame::{Frame, Placement};
     pub use crate::lower::meetings::FarField;
     pub use crate::lower::module::Module;
@@ -38,6 +41,7 @@ pub mod extend {
     pub use crate::lower::scope::Scope;
     pub use crate::lower::solids::Solid;
     pub use crate::lower::spawn::{Births, Event};
+    pub use crate::lower::surface::Surface;
     pub use crate::zones::{Crossing, Leg, PlacedZone, Sides};
 }
 

@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use glimt_doc::schema;
-use schemars::{JsonSchema, Schema, SchemaGenerator};
+use glimt_doc::{Schema, schema};
+use schemars::{JsonSchema, SchemaGenerator};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -17,7 +17,7 @@ type Read = (Box<dyn Module>, Modifier);
 #[derive(Clone, Debug)]
 struct Entry {
     kind: &'static str,
-    describe: fn(&mut SchemaGenerator) -> Schema,
+    describe: fn(&mut SchemaGenerator) -> schemars::Schema,
     read: fn(&Modifier) -> Option<Read>,
 }
 
@@ -25,7 +25,7 @@ struct Entry {
 #[derive(Clone, Debug)]
 pub struct Registry {
     entries: Vec<Entry>,
-    schema: Arc<OnceLock<Value>>,
+    schema: Arc<OnceLock<Schema>>,
 }
 
 impl Default for Registry {
@@ -52,27 +52,31 @@ impl Registry {
         self
     }
 
-    /// The JSON Schema of effect files.
-    pub fn schema(&self) -> &Value {
-        self.schema.get_or_init(|| {
-            let mut generator = SchemaGenerator::default();
-            let describe = |entry: &Entry| {
-                let mut module = (entry.describe)(&mut generator).to_value();
-                let own = module["properties"].take();
-                module["type"] = "object".into();
-                module["properties"] = json!({ "type": { "type": "string", "const": entry.kind } });
-                own.as_object()
-                    .into_iter()
-                    .flatten()
-                    .for_each(|(name, field)| module["properties"][name] = field.clone());
-                module
-            };
-            let modules: Value = self.entries.iter().map(describe).collect();
-            let mut root = generator.into_root_schema_for::<Effect>().to_value();
-            root["$defs"]["Modifier"]["oneOf"] = modules;
-            schema::close(&mut root);
-            root
-        })
+    /// The schema of effect files.
+    pub fn schema(&self) -> &Schema {
+        self.schema.get_or_init(|| self.schema_of::<Effect>(SchemaGenerator::default(), |_| {}))
+    }
+
+    /// The schema of a document that holds effects. `amend` can add to it before it is closed.
+    pub fn schema_of<Root: JsonSchema>(
+        &self,
+        mut generator: SchemaGenerator,
+        amend: impl FnOnce(&mut Value),
+    ) -> Schema {
+        let describe = |entry: &Entry| {
+            let mut module = (entry.describe)(&mut generator).to_value();
+            let own = module["properties"].take();
+            module["type"] = "object".into();
+            module["properties"] = json!({ "type": { "type": "string", "const": entry.kind } });
+            own.as_object().into_iter().flatten().for_each(|(name, field)| module["properties"][name] = field.clone());
+            module
+        };
+        let modules: Value = self.entries.iter().map(describe).collect();
+        let mut root = generator.into_root_schema_for::<Root>().to_value();
+        root["$defs"]["Modifier"]["oneOf"] = modules;
+        amend(&mut root);
+        schema::close(&mut root);
+        Schema::new(root)
     }
 
     pub(crate) fn read(&self, modifier: &Modifier) -> Option<Read> {

@@ -1,7 +1,9 @@
 //! Actions, and what they have in common with the emitter attacher.
 
 use glam::DVec4;
-use glimt_doc::{Error, Fault, MAX_DEPTH};
+use glimt_doc::{Error, Fault};
+
+use crate::MAX_DEPTH;
 use glimt_sim::effect::{Action, Emitter, Space, Spawn};
 
 use crate::convert::Converter;

@@ -19,6 +19,9 @@ use glimt_doc::{Error, Fault};
 use glimt_sim::Registry;
 use glimt_sim::effect::Effect;
 
+/// How deep elements, or actions that name each other, may nest.
+const MAX_DEPTH: usize = 64;
+
 /// An effect, and what was left out of it.
 #[derive(Clone, Debug)]
 pub struct Import {

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use glimt_doc::{Error, Fault, MAX_DEPTH, Place};
+use glimt_doc::{Error, Fault, Place};
+
+use crate::MAX_DEPTH;
 use roxmltree::{Document, Node};
 
 use crate::objects::{Attribute, Objects, Record};

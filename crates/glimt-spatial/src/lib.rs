@@ -3,7 +3,7 @@
 //! | Index | Serves |
 //! | --- | --- |
 //! | Sorted cells | [`Neighbours`], and [`contacts`] between spheres of like size |
-//! | Octree | [`Gravity`], contacts between mixed sizes, [`SphereIndex`] and [`mesh`]es |
+//! | Octree | [`Gravity`], contacts between mixed sizes, [`SphereIndex`], [`BoxIndex`] and [`mesh`]es |
 //!
 //! None needs bounds. Every result has the same bits on any number of threads and on every instruction set:
 //! work is cut up by the data alone, and sums across lanes always have eight. Each type keeps its memory, and
@@ -29,6 +29,7 @@ macro_rules! unrolled {
     };
 }
 
+mod boxes;
 mod cells;
 mod coarse;
 mod columns;
@@ -46,6 +47,7 @@ mod sort;
 mod team;
 mod walk;
 
+pub use boxes::{BoxIndex, BoxSearch};
 pub use gravity::{Gravity, GravitySettings};
 pub use neighbours::{Neighbourhood, Neighbours, PAIR_STRIDE, PairBlock, PairLayout, PairScratch};
 pub use quad::{Quad, Records, resize};

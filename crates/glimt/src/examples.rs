@@ -1,4 +1,4 @@
-//! The example effects, as the text of their files.
+//! The example effects and scenes, as the text of their files.
 
 macro_rules! examples {
     ($($name:literal),+) => {
@@ -16,8 +16,10 @@ examples!(
     "murmuration",
     "galaxies",
     "foundry",
-    "circles"
+    "circles",
+    "forge"
 );
 
 /// The name and text of each file that they name.
-pub const FILES: &[(&str, &str)] = &[("knot.obj", include_str!("../../../examples/knot.obj"))];
+pub const FILES: &[(&str, &str)] =
+    &[("knot.obj", include_str!("../../../examples/knot.obj")), ("sparks.jsonc", ALL[0].1), ("fire.jsonc", ALL[1].1)];

@@ -1,12 +1,15 @@
-//! Opens any file that holds an effect, and the files that it names.
+//! Opens any file that holds an effect or a scene, and the files that it names.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use glimt_doc::MAX_BYTES;
+use glimt_doc::Jsonc;
+use glimt_scene::format::is_scene;
+use serde_json::{Value, json};
 
-use crate::effect::{AssetKind, Effect, Group, Shape, WantedAsset, Zone};
-use crate::modules::Obstacle;
-use crate::{Error, Registry, read};
+use crate::effect::{AssetKind, Effect};
+use crate::scene::{Components, Library, load_assets};
+use crate::{Error, Fault, Folder, Registry, Scene, SceneSettings, Settings, read};
 
 /// An effect from a file.
 #[derive(Clone, Debug)]
@@ -26,59 +29,60 @@ impl Loaded {
 
     /// Reads the models and tables of particles that the effect names and does not have, from `folder`.
     pub fn load_assets(&mut self, folder: impl AsRef<Path>, registry: &Registry) -> Result<(), Error> {
-        let wanted = self.effect.check(registry)?;
-        for WantedAsset { path, name, kind } in &wanted {
-            let (file, assets) = (read::beside(folder.as_ref(), name), &mut self.effect.assets);
-            let named_at = |error: Error| Error::new(error.fault, path, error.to_string());
-            match kind {
-                AssetKind::Mesh => assets.insert_mesh(name, read::load_mesh(&file).map_err(named_at)?),
-                AssetKind::Particles => {
-                    self.warnings.extend(read::load_particles(&file, assets, name).map_err(named_at)?)
-                }
-            }
-            self.files.push(file);
-        }
-        if wanted.is_empty() { Ok(()) } else { self.effect.check(registry).map(drop) }
+        let folder = Folder::new(folder.as_ref());
+        load_assets(&mut self.effect, "", &folder, registry)?;
+        self.warnings.extend(folder.warnings());
+        self.files.extend(folder.paths());
+        Ok(())
     }
 }
 
-/// Reads a Glimt or SPARK file that is in memory. They are told apart by content. What it names is left to
+fn effect_of(value: Value, registry: &Registry) -> Result<Effect, Error> {
+    match is_scene(&value) {
+        true => Err(Error::new(Fault::WrongType, "", "this is a scene, which `glimt::open` reads")),
+        false => Effect::from_value(value, registry),
+    }
+}
+
+/// Reads a Glimt or SPARK effect that is in memory. They are told apart by content. What it names is left to
 /// [`Loaded::load_assets`], or to the host.
 pub fn parse(bytes: &[u8], registry: &Registry) -> Result<Loaded, Error> {
     let text = glimt_doc::decode(bytes)?;
     if glimt_spark::is_spark(&text) {
         return glimt_spark::import(&text).map(|import| Loaded::new(import.effect, import.warnings));
     }
-    Ok(Loaded::new(Effect::from_jsonc(&text, registry)?, Vec::new()))
+    let document = Jsonc::parse(&text)?;
+    Ok(Loaded::new(effect_of(document.value()?, registry).map_err(|error| document.locate(error))?, Vec::new()))
 }
 
-/// An effect that only shows a model.
-fn show_model(path: &Path) -> Result<Loaded, Error> {
-    let file = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let zone = Zone::new(Shape::Mesh { file: file.clone(), scale: [1.0; 3] }, [0.0; 3]);
-    let mut effect = Effect::new([Group {
-        capacity: 0,
-        modifiers: vec![Obstacle { zone, ..Obstacle::default() }.into()],
-        ..Group::default()
-    }]);
-    effect.assets.insert_mesh(file, read::load_mesh(path)?);
-    Ok(Loaded::new(effect, Vec::new()))
-}
-
-/// Reads a Glimt or SPARK file that uses only the built-in modules, and the models and particles that it names. A
-/// model's own file gives an effect that only shows it.
+/// Reads a Glimt or SPARK effect that uses only the built-in modules, and the models and particles that it names.
 pub fn load(path: impl AsRef<Path>) -> Result<Loaded, Error> {
-    let (path, registry) = (path.as_ref(), Registry::default());
-    if read::is_model(path) {
-        return show_model(path);
-    }
-    let in_file = |error: Error| if error.file.is_some() { error } else { error.in_file(path.display()) };
-    let bytes = read::bytes(path, MAX_BYTES).map_err(in_file)?;
-    let mut loaded = parse(&bytes, &registry).map_err(in_file)?;
-    let located = |error: Error| match glimt_doc::Jsonc::parse(&glimt_doc::decode_any_size(&bytes)) {
-        Ok(document) => document.locate(error),
-        Err(_) => error,
+    let (path, registry, (folder, name)) = (path.as_ref(), Registry::default(), Folder::of(path.as_ref()));
+    let value = folder.document(&name)?;
+    let read = || {
+        let mut loaded = Loaded::new(effect_of(value, &registry)?, folder.warnings());
+        loaded.load_assets(path.parent().unwrap_or(path), &registry).map(|()| loaded)
     };
-    loaded.load_assets(path.parent().unwrap_or(path), &registry).map_err(located).map_err(in_file)?;
-    Ok(Loaded { warnings: loaded.warnings.into_iter().map(in_file).collect(), ..loaded })
+    read().map_err(|error| folder.located(&name, error))
+}
+
+/// Opens a scene, and the files that it names. An effect or a model gives a scene of just that.
+///
+/// Only a fault in the file itself is an error. Those of the files that it names are among [`Scene::problems`].
+pub fn open(path: impl AsRef<Path>) -> Result<Scene, Error> {
+    open_with(path, Settings::default(), Components::default())
+}
+
+/// The same with a world's settings, and an application's own components.
+pub fn open_with(path: impl AsRef<Path>, world: Settings, components: Components) -> Result<Scene, Error> {
+    let (folder, name) = Folder::of(path.as_ref());
+    let settings = SceneSettings { world, components, library: Arc::new(folder) };
+    if !read::is_model(path.as_ref()) {
+        return Scene::open(settings, &name);
+    }
+    settings.library.asset(AssetKind::Mesh, &name)?;
+    let mut scene = Scene::new(settings);
+    scene.set_value(json!({ "nodes": [{ "mesh": { "type": "mesh", "file": name } }] }))?;
+    scene.document_mut().clear_history();
+    Ok(scene)
 }

@@ -22,26 +22,48 @@
 //! # Ok::<(), glimt::Error>(())
 //! ```
 //!
+//! A [`Scene`] puts effects among meshes and colliders, and comes from [`open`].
+//!
 //! The feature `render` adds drawing with wgpu, and `rayon` the default threads. Both are on by default.
 
 pub mod examples;
 mod file;
+mod folder;
 mod read;
 
-pub use file::{Loaded, load, parse};
+pub use file::{Loaded, load, open, open_with, parse};
+pub use folder::Folder;
 pub use glam;
 pub use glimt_doc::{Error, Fault, Place};
 pub use glimt_kernel::{Isa, UnknownIsa};
 #[cfg(feature = "render")]
 pub use glimt_render as render;
+pub use glimt_scene::{Scene, SceneSettings, agents, report};
 #[cfg(feature = "rayon")]
 pub use glimt_sim::RayonThreads;
 pub use glimt_sim::{
-    Chunk, DrawData, DrawnSolid, EffectId, EmitterId, Found, GroupStats, InstanceId, ParticleIndex, ParticleState,
-    Pose, Registry, Settings, SingleThread, SolidShape, Sprite, Sprites, Threads, Tunable, World, effect, extend,
-    modules,
+    Chunk, Clock, Collider, ColliderId, DrawData, DrawnSolid, EffectId, EmitterId, Found, GroupStats, InstanceId,
+    ParticleIndex, ParticleState, Pose, Registry, Settings, SingleThread, SolidShape, Sprite, Sprites, Threads,
+    Tunable, World, effect, extend, modules,
 };
 pub use read::load_mesh;
+
+/// Documents: their transactions, change sets and listeners.
+pub mod doc {
+    pub use glimt_doc::{
+        Change, ChangeSet, Difference, Document, Filter, Heard, Id, Json, Link, ListenerId, Origin, Rank, Reference,
+        Schema, Spot, Subscription, Transaction,
+    };
+}
+
+/// What scenes hold, and the graph that they run as.
+pub mod scene {
+    pub use glimt_scene::format::*;
+    pub use glimt_scene::{
+        Dirty, DocumentMut, EditScene, Event, EventListenerId, Flow, Graph, Handle, Library, ReadScene, RenderState,
+        Transform, Viewpoint, load_assets,
+    };
+}
 
 /// Runs the code in the manual as tests.
 #[cfg(all(doctest, feature = "render"))]

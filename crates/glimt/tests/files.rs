@@ -174,3 +174,32 @@ fn broken_gltf_is_refused() {
         );
     }
 }
+
+#[test]
+fn a_folder_notices_saves_of_a_scene_and_of_all_that_it_names() {
+    let folder = tempfile::tempdir().unwrap();
+    // As editors do, by renaming a new file over the old one.
+    let save = |name: &str, text: &str| {
+        std::fs::write(folder.path().join("new"), text).unwrap();
+        std::fs::rename(folder.path().join("new"), folder.path().join(name)).unwrap();
+    };
+    let text =
+        r#"{ "nodes": [{ "effect": { "file": "fx.jsonc" } }, { "mesh": { "type": "mesh", "file": "a.obj" } }] }"#;
+    save("scene.jsonc", text);
+    let mut scene = glimt::open(folder.path().join("scene.jsonc")).unwrap();
+    let saves = [
+        ("fx.jsonc", r#"{ "groups": [] }"#, 1),
+        ("a.obj", "v 0 0 0\rv 2 0 0\rv 0 3 0\rf 1 2 3\r", 0),
+        ("a.obj", "f 1 2 3", 1),
+        ("scene.jsonc", "{ nodes", 2),
+        ("scene.jsonc", text, 1),
+    ];
+    for (name, text, problems) in saves {
+        save(name, text);
+        let mut looks = std::iter::repeat_with(|| scene.reload_changed())
+            .inspect(|_| std::thread::sleep(std::time::Duration::from_millis(10)));
+        assert_eq!(looks.by_ref().take(3000).find(|names| !names.is_empty()).unwrap(), [name]);
+        assert_eq!(scene.problems().len(), problems);
+    }
+    assert_eq!(scene.bounds(scene.graph().root()).unwrap()[1].to_array(), [2.0, 3.0, 0.0]);
+}

@@ -3,6 +3,8 @@
 mod crowds;
 mod floor;
 mod quality;
+mod scenes;
+mod tree;
 mod workloads;
 
 use std::io::Write;
@@ -27,7 +29,7 @@ const TIMED_DRAWS: u32 = 20;
 pub struct Options {
     /// The workload [default: all]
     name: Option<Workload>,
-    /// About how many particles in all
+    /// About how many particles or nodes in all
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=40_000_000))]
     count: Option<u32>,
     /// Write the final particles to this CSV file
@@ -59,6 +61,23 @@ fn peak_memory() -> Option<u64> {
 }
 
 fn measure(workload: Workload, count: usize, engine: &Engine, dump: Option<&Path>) -> Result<Value> {
+    let of_scene = match workload {
+        Workload::Transforms => scenes::transforms,
+        Workload::Commits => scenes::commits,
+        _ => return measure_particles(workload, count, engine, dump),
+    };
+    if dump.is_some() {
+        crate::usage_error("this workload has no particles to dump");
+    }
+    let (settings, mut result) = (engine.settings()?, json!({ "name": workload.name(), "count": count }));
+    (result["threads"], result["simd"]) = (settings.threads.count().into(), settings.isa.name().into());
+    let own = of_scene(count, settings)?;
+    (result["ms"], result["peak_bytes"]) = (own["ms"].clone(), json!(peak_memory()));
+    own.as_object().into_iter().flatten().for_each(|(key, value)| result[key] = value.clone());
+    Ok(result)
+}
+
+fn measure_particles(workload: Workload, count: usize, engine: &Engine, dump: Option<&Path>) -> Result<Value> {
     let ((effect, copies), settings) = (workload.build(count)?, engine.settings()?);
     let (isa, threads, groups) = (settings.isa, settings.threads.count(), effect.groups.len());
     let Timing { warm_up_steps, timed_steps, rounds } = workload.timing();
@@ -86,7 +105,8 @@ fn measure(workload: Workload, count: usize, engine: &Engine, dump: Option<&Path
         let extra: Option<dump::Acceleration> = if workload == Workload::Galaxy { Some(&acceleration) } else { None };
         let write = |file: &mut dyn Write| {
             dump::write_header(file, extra.is_some())?;
-            Ok(dump::write_rows(file, taken.into(), &world, (&instances, groups), extra)?)
+            let rows = (0..groups).flat_map(|group| instances.iter().map(move |&instance| (group, (instance, group))));
+            Ok(dump::write_rows(file, taken.into(), &world, rows, extra)?)
         };
         Pending::with(path, write)?.finish()?;
     }
@@ -134,6 +154,9 @@ fn table_row(result: &Value) -> String {
     };
     let own: Vec<_> = own.map(|(key, value)| format!("{} {}", key.replace('_', " "), spell(value))).collect();
     let name = result["name"].as_str().unwrap_or_default();
+    if result["particles"].is_null() {
+        return format!("{name:<15}{:>10}{ms:>10.4}{:>17}  {}", number("count"), "", own.join(", ")).trim_end().into();
+    }
     format!("{name:<15}{particles:>10}{ms:>10.4}{draw:>10.4}{bytes:>7.0}  {}", own.join(", "))
 }
 
@@ -146,7 +169,7 @@ pub fn run(options: &Options) -> Result<()> {
             settings.threads.count(),
             settings.isa.name()
         )?;
-        writeln!(out, "workload        particles   step ms   draw ms  bytes")?;
+        writeln!(out, "workload            count   step ms   draw ms  bytes")?;
     }
     let mut results = Vec::new();
     for &workload in

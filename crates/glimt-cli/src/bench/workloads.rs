@@ -34,6 +34,10 @@ pub enum Workload {
     Circles,
     /// Drops that fall on a terrain of 100,000 triangles
     Rain,
+    /// World transforms of a tree, with all, 1% and none of its nodes moved
+    Transforms,
+    /// Transactions of one field, with 1,000 listeners on other subtrees
+    Commits,
 }
 
 /// How a workload is timed.
@@ -58,6 +62,8 @@ impl Workload {
             Self::Firework => &[500_000],
             Self::Gas | Self::Pile => &[100_000, 15_000],
             Self::Galaxy | Self::Neighbours | Self::Flock | Self::Circles | Self::Rain => &[100_000],
+            Self::Transforms => &[1_000_000],
+            Self::Commits => &[1_000_000, 1000],
         }
     }
 
@@ -70,6 +76,7 @@ impl Workload {
             Self::Neighbours | Self::Flock => (1, 10, 5),
             Self::Circles => (0, 200, 1),
             Self::Rain => (180, 30, 3),
+            Self::Transforms | Self::Commits => (0, 0, 0),
         };
         Timing { warm_up_steps, timed_steps, rounds }
     }
@@ -94,6 +101,7 @@ impl Workload {
             Self::Flock => crowds::flock(count),
             Self::Circles => crowds::circles(count),
             Self::Rain => Terrain::new(TERRAIN_TRIANGLES).rain(count),
+            Self::Transforms | Self::Commits => anyhow::bail!("it is a scene, and no effect"),
         };
         Ok((effect?, 1))
     }

@@ -53,11 +53,17 @@ impl DerefMut for Words {
 #[inline(always)]
 pub fn prefetch<T>(items: &[T], first: usize, count: usize) {
     let words = items.as_ptr().wrapping_add(first).cast::<u32>();
-    for _line in (0..(count * size_of::<T>()).div_ceil(4 * LINE)).map(|line| words.wrapping_add(line * LINE)) {
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: every x86-64 has SSE, and a prefetch of any address is harmless.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_line.cast());
-        }
+    for line in 0..(count * size_of::<T>()).div_ceil(4 * LINE) {
+        prefetch_item(words.wrapping_add(line * LINE));
+    }
+}
+
+/// The same for the cache line at any address.
+#[inline(always)]
+pub fn prefetch_item<T>(_item: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has SSE, and a prefetch of any address is harmless.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_item.cast());
     }
 }

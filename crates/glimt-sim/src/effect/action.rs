@@ -22,6 +22,7 @@ pub enum Action {
 pub struct Spawn {
     /// The name of their group. If it comes later in the effect they appear in the same step, and
     /// otherwise in the next.
+    #[schemars(extend("x-refers-to" = "Group"))]
     pub group: String,
     /// How many. A range includes both its ends.
     #[serde(default = "one")]

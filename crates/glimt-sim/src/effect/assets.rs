@@ -13,7 +13,7 @@ use super::particles::ParticleTable;
 const SPARE_SCALES: usize = 4;
 
 /// What a name in an effect stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum AssetKind {
     /// The `file` of a mesh zone.
     Mesh,
@@ -77,6 +77,14 @@ impl Assets {
         particles.check()?;
         self.particles.insert(name.into(), Arc::new(ParticleTable::new(particles)));
         Ok(())
+    }
+
+    /// Shares whatever `other` has under `known_as`, under a name of its own here. Returns whether there was anything.
+    pub fn share(&mut self, name: &str, other: &Self, known_as: &str) -> bool {
+        let (mesh, particles) = (other.meshes.get(known_as), other.particles.get(known_as));
+        self.meshes.extend(mesh.map(|mesh| (name.to_owned(), mesh.clone())));
+        self.particles.extend(particles.map(|particles| (name.to_owned(), particles.clone())));
+        mesh.is_some() || particles.is_some()
     }
 
     /// The mesh of a name.

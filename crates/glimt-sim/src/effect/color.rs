@@ -2,8 +2,11 @@
 
 use std::borrow::Cow;
 
+use glimt_kernel::Float;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
+
+use crate::lower::color::srgb_to_linear;
 
 /// Red, green and blue in sRGB, and straight opacity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,6 +22,13 @@ impl Color {
     /// Each channel from 0 to 1.
     pub fn to_floats(self) -> [f32; 4] {
         self.0.map(|channel| f32::from(channel) / 255.0)
+    }
+
+    /// The same in linear light.
+    pub fn to_linear(self) -> [f32; 4] {
+        let [r, g, b, a] = self.to_floats();
+        let [r, g, b] = [r, g, b].map(|channel| f32::from_bits(srgb_to_linear(Float(channel.to_bits())).0));
+        [r, g, b, a]
     }
 }
 

@@ -28,6 +28,7 @@ pub struct Emitter {
     /// Names of other groups that it emits into as well, from the same tank.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = 256))]
+    #[schemars(extend("x-refers-to" = "Group"))]
     pub also_feeds: Vec<String>,
     /// Where particles start, and how fast.
     #[serde(flatten)]

@@ -10,6 +10,7 @@ use super::{
 /// Particles that behave and look alike.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
+#[schemars(extend("x-keys" = ["name"]))]
 pub struct Group {
     /// What actions and hosts call it. No two groups share a name.
     #[serde(skip_serializing_if = "String::is_empty")]

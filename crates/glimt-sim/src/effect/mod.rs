@@ -3,6 +3,7 @@
 
 mod action;
 mod assets;
+mod budget;
 mod color;
 mod emitter;
 mod group;
@@ -21,6 +22,7 @@ use serde::{Deserialize, Serialize};
 pub use action::{Action, Align, Spawn};
 pub(crate) use assets::ScaledMesh;
 pub use assets::{AssetKind, Assets, WantedAsset};
+pub use budget::Budget;
 pub use color::{Color, ColorDraws, ColorSpace};
 pub use emitter::{Aim, Burst, Emitter, Launch};
 pub use glimt_spatial::mesh::{MAX_TRIANGLES, Mesh, MeshError};
@@ -30,6 +32,7 @@ pub use modifier::Modifier;
 pub use particles::Particles;
 pub use range::Range;
 pub use renderer::{Blend, BuiltinSprite, Facing, Form, Renderer};
+pub use text::check_version;
 pub use transform::{Space, Transform};
 pub use zone::{FaceWeights, Normals, Shape, Zone, ZoneTest};
 
@@ -62,6 +65,9 @@ pub struct Effect {
     /// Places everything in the effect, relative to the instance's pose.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub transform: Option<Transform>,
+    /// What one instance may cost. `glimt check` holds it to that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub budget: Option<Budget>,
     /// The groups of particles. They step, and are drawn, in this order.
     #[schemars(length(max = 256))]
     pub groups: Vec<Group>,
@@ -80,6 +86,7 @@ impl Default for Effect {
             integrator: Integrator::Exact,
             births: BirthTiming::Spread,
             transform: None,
+            budget: None,
             groups: Vec::new(),
             assets: Assets::default(),
         }

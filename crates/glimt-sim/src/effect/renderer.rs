@@ -1,7 +1,12 @@
 //! How a group is drawn.
 
+use std::path::{Path, PathBuf};
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+/// How many folders above an effect's own are tried for its textures.
+const PARENT_FOLDERS: usize = 3;
 
 /// Draws each particle as a textured rectangle or a shaded sphere.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -47,6 +52,14 @@ impl Default for Renderer {
             facing: Facing::Camera,
             stretch: 0.0,
         }
+    }
+}
+
+impl Renderer {
+    /// Where to look for a texture, in turn, given the absolute folder of its effect. Games name textures from their
+    /// asset root, which is usually a little above.
+    pub fn texture_paths(folder: &Path, texture: &str) -> impl Iterator<Item = PathBuf> {
+        folder.ancestors().take(1 + PARENT_FOLDERS).map(move |root| root.join(texture.replace('\\', "/")))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use glimt_doc::{Error, Fault, Limits, validate};
+use glimt_doc::{Error, Fault, Limits};
 use glimt_kernel::{Column, Graph, trace};
 use serde_json::Value;
 
@@ -83,7 +83,7 @@ pub(crate) enum Blocks {
 
 impl Blueprint {
     pub fn new(effect: &Effect, registry: &Registry, given_columns: &[GivenColumn]) -> Result<Self, Error> {
-        validate(registry.schema(), &effect.to_value())?;
+        registry.schema().validate(&effect.to_value())?;
         check_groups(effect)?;
         let mut effect = effect.clone();
         let top = Site::default().placed(Space::Parent, effect.transform);
@@ -102,7 +102,7 @@ impl Blueprint {
             groups.push((site, modules));
         }
         let document = effect.to_value();
-        let limits = validate(registry.schema(), &document)?;
+        let limits = registry.schema().limits(&document)?;
 
         let (salts, mut tables): (Vec<_>, _) =
             (groups.iter().map(|(site, _)| site.salt).collect(), first_tables(&effect));

@@ -1,7 +1,7 @@
 //! Groups whose particles collide: what the contact solver is told, and how its results enter the step.
 
 use glimt_doc::{Error, Fault};
-use glimt_kernel::{Bundle, Float, Traced, Type, Uint, Vec3, append};
+use glimt_kernel::{Bundle, Float, Traced, Type, Uint, Vec3};
 use glimt_spatial::contacts::{KIND_SHIFT, MAX_KINDS};
 
 use super::blueprint::{Blocks, Lowering};
@@ -10,10 +10,6 @@ use super::meetings::{Load, store_all};
 use super::particle::Particle;
 use super::step::Modules;
 use crate::effect::Integrator;
-use crate::zones::walls::WALLS;
-
-/// Words in a row of the list of walls: the lane, the velocity, the friction, and each wall's gap and normal.
-pub(crate) const WALL_ROW: usize = 5 + 4 * WALLS;
 
 /// Makes a group's particles solid spheres. A pair has the greater restitution and the greater friction.
 #[derive(Clone, Debug)]
@@ -81,15 +77,7 @@ impl Particle<'_> {
         // Pushes from others add a little to its own travel.
         let reach = velocity.length() * self.dt + (radius * 1.25 + self.dt * self.dt * 20.0);
         for wall in modules.iter().filter_map(|(site, module)| module.wall(&self.scope.at(site.clone()))) {
-            let reach = reach + wall.zone.velocity().length() * self.dt;
-            append(0, wall.zone.may_be_within(self.start, reach), || {
-                let mut row = (wall.zone.velocity_at(self.start), wall.friction.clamp(0.0, 1.0)).to_words();
-                wall.zone
-                    .walls(self.start, (radius, reach), wall.sides)
-                    .into_iter()
-                    .for_each(|wall| wall.put_into(&mut row));
-                row
-            });
+            wall.list_walls(self.start, (radius, reach), self.dt);
         }
         ((self.start, radius), (velocity, tag), (acceleration, inverse_mass)).to_words()
     }

@@ -56,7 +56,7 @@ fn share<W: Word>(level: Uint<W>) -> Float<W> {
 units! {
     pub(crate) static UNITS;
 
-    pub(super) fn srgb_to_linear(x: Float) -> (Float) {
+    pub(crate) fn srgb_to_linear(x: Float) -> (Float) {
         // The curve's power of 2.4 is a square times the root to the power 0.8, which this fits within 1e-5.
         let fit = [-0.119_573_99, 0.558_534_74, -1.122_266_2, 1.295_853_1, -1.029_999_4, 1.386_055_1, 0.031_396_467];
         let base = (x + 0.055) * (1.0 / 1.055);

@@ -1,27 +1,15 @@
 //! Bounces: all of a group's surfaces, solved together along the step.
 
-use glimt_kernel::{Bundle, Float, Mask, Traced, Uint, Vec3, bundle, math, when};
+use glimt_kernel::{Bundle, Float, Mask, Traced, Uint, Vec3, bundle, when};
 
-use super::motion::CALM;
 use super::particle::Particle;
 use super::rebound::{Bounce, Material, bounce};
 use super::spawn::Event;
-use crate::zones::{Crossing, Leg, PlacedZone, Sides};
+use super::surface::Surface;
+use crate::zones::{Crossing, Leg};
 
 /// A particle that still meets a surface after this many bounces in a step waits there for the next.
 const BOUNCES: usize = 3;
-
-/// Something that particles bounce off.
-pub struct Surface {
-    /// Its shape and place.
-    pub zone: PlacedZone,
-    /// The sides that are solid.
-    pub sides: Sides,
-    /// The share of its speed towards the surface that a particle gets back.
-    pub restitution: Float,
-    /// The share of its speed along the surface that it loses in a bounce, or in 1/60 s of sliding.
-    pub friction: Float,
-}
 
 /// A particle's arrival at a surface. One that rests or slides on it does not arrive again.
 #[derive(Clone, Copy)]
@@ -32,18 +20,6 @@ pub struct Contact<W = Traced> {
     pub event: Event<W>,
 }
 bundle!(Contact { mask: Mask, event: Event });
-
-impl Surface {
-    pub(super) fn material(&self, step: f32) -> Material {
-        Material {
-            restitution: self.restitution,
-            friction: self.friction,
-            sliding_friction: 1.0 - math::pow(1.0 - self.friction, (step * 60.0).into()),
-            size: self.zone.size(),
-            velocity: self.zone.velocity().map(|part| part + CALM),
-        }
-    }
-}
 
 /// What the bounces so far have made of the step.
 #[derive(Clone)]
@@ -79,7 +55,7 @@ impl Outcome {
 
 struct Solver<'a> {
     surfaces: &'a [Surface],
-    materials: Vec<Material>,
+    step: f32,
     acceleration: Vec3,
 }
 
@@ -89,8 +65,7 @@ impl Particle<'_> {
         if surfaces.is_empty() {
             return Vec::new();
         }
-        let materials = surfaces.iter().map(|surface| surface.material(self.scope.step())).collect();
-        let solver = Solver { surfaces, materials, acceleration };
+        let solver = Solver { surfaces, step: self.scope.step(), acceleration };
         let nothing = Contact { mask: false.into(), event: Event { position: [0.0; 3].into(), ..self.event_now() } };
         let free = Outcome {
             position: self.position,
@@ -107,7 +82,7 @@ impl Particle<'_> {
 
 impl Solver<'_> {
     fn round(&self, so_far: &Outcome, leg: Leg, time: Float, bounces: usize) -> Outcome {
-        let near: Vec<_> = self.surfaces.iter().map(|surface| surface.zone.may_cross(leg, surface.sides)).collect();
+        let near: Vec<_> = self.surfaces.iter().map(|surface| surface.may_cross(leg)).collect();
         so_far.unless(near.iter().fold(false.into(), |any, &near| any | near), || {
             let (first, index, material) = self.first_crossing(leg, &near);
             so_far.unless(first.mask, || {
@@ -123,8 +98,8 @@ impl Solver<'_> {
                 if bounces == BOUNCES {
                     return Outcome { position: leg.from, ..next };
                 }
-                for (surface, Surface { zone, .. }) in self.surfaces.iter().enumerate() {
-                    next.position = zone.confine(next.position, leg.radius, is(surface) & first.from_inside);
+                for (index, surface) in self.surfaces.iter().enumerate() {
+                    next.position = surface.confine(next.position, leg.radius, is(index) & first.from_inside);
                 }
                 let rest = Leg { from: first.position, to: next.position, opens_step: false, ..leg };
                 self.round(&next, rest, since, bounces + 1)
@@ -135,15 +110,14 @@ impl Solver<'_> {
     /// The earliest crossing, and the index and material of its surface.
     fn first_crossing(&self, leg: Leg, near: &[Mask]) -> (Crossing, Uint, Material) {
         let candidate = |index: usize| {
-            let Surface { zone, sides, .. } = &self.surfaces[index];
-            let crossing = zone.cross(leg, *sides);
-            let velocity = zone.velocity_at(crossing.position).map(|part| part + CALM);
-            (crossing, (index as u32).into(), Material { velocity, ..self.materials[index] })
+            let (crossing, finish) = self.surfaces[index].cross(leg);
+            (crossing, (index as u32).into(), finish.material(self.step))
         };
         if self.surfaces.len() == 1 {
             return candidate(0);
         }
-        let nothing = (Crossing::none(), 0.into(), self.materials[0]);
+        let zeros = Material::from_words(std::iter::repeat(Float::from(0.0).0));
+        let nothing = (Crossing::none(), 0.into(), zeros);
         near.iter().enumerate().fold(nothing, |first, (index, &near)| {
             when(near, first, || {
                 let this = candidate(index);

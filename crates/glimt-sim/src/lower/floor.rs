@@ -5,18 +5,19 @@
 
 use glimt_kernel::{Float, Mask, Vec3, Word, units, when};
 
-use super::contact::{Contact, Surface};
+use super::contact::Contact;
 use super::motion::{Forces, Moved, Stride, stride};
 use super::particle::Particle;
 use super::rebound::{Bounce, Material, rebound};
 use super::spawn::Event;
+use super::surface::ZoneSurface;
 use crate::zones::normal::{Normal, Up};
 use crate::zones::plane::{Gaps, Plane, Sheet};
 
 impl Particle<'_> {
     /// Ages and moves the particle, and bounces it off the plane. Tells whether it has expired.
-    pub(super) fn move_over(&mut self, (surface, plane): (&Surface, &Plane), forces: Forces) -> (Mask, Contact) {
-        let (sheet, material) = (plane.sheet(surface.sides, true), surface.material(self.scope.step()));
+    pub(super) fn move_over(&mut self, (surface, plane): (&ZoneSurface, &Plane), forces: Forces) -> (Mask, Contact) {
+        let (sheet, material) = (plane.sheet(surface.sides, true), surface.finish().material(self.scope.step()));
         let (radius, by, tilted) = (self.radius(), self.stride_under(forces), sheet.may_be_tilted(self.dt));
         let (moved, from, touches) =
             advance_over_plane(self.start, self.velocity, self.age, self.lifetime, by, radius, sheet, tilted);

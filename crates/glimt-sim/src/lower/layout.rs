@@ -9,7 +9,9 @@ pub(crate) mod uniform {
     /// The world's origin, seen from the instance's.
     pub const WORLD_ORIGIN: usize = 16;
     pub const SEED: usize = 19;
-    pub const RESERVED: usize = 20;
+    /// The instance's row in its runtime.
+    pub const ROW: usize = 20;
+    pub const RESERVED: usize = 21;
 }
 
 /// A request for births, as a row of words. A birth program has the same fields as input columns.

@@ -22,4 +22,5 @@ pub(crate) mod scope;
 pub(crate) mod solids;
 pub(crate) mod spawn;
 mod step;
+pub(crate) mod surface;
 pub(crate) mod track;

@@ -1,12 +1,13 @@
 //! The interface of modules.
 
 use super::bodies::Body;
-use super::contact::{Contact, Surface};
+use super::contact::Contact;
 use super::meetings::FarField;
 use super::pair::{Neighbourhood, Pair};
 use super::particle::Particle;
 use super::scope::Scope;
 use super::solids::Solid;
+use super::surface::Surface;
 
 /// A behaviour, written once over traced values for every back end.
 ///

@@ -10,6 +10,7 @@ use glimt_kernel::{Float, Vec3, math};
 use super::frame::{Frame, Placement, Root, uniform_vector};
 use super::layout::uniform;
 use super::spawn::Link;
+use crate::colliders::SharedView;
 use crate::effect::{AssetKind, Effect, Range, Space, Transform, WantedAsset};
 
 /// The uniforms of a tunable field.
@@ -47,6 +48,8 @@ pub(crate) struct Tables {
     /// Whether each group's particles are solid to others.
     pub colliding: Vec<bool>,
     pub wanted: Vec<WantedAsset>,
+    /// What its programs see of the colliders, if any looks.
+    pub colliders: Option<SharedView>,
     pub error: Complaints,
 }
 
@@ -217,7 +220,7 @@ impl<'a> Scope<'a> {
     pub fn group(&self, field: &str, name: &str) -> usize {
         let names = self.effect.groups.iter().map(|group| group.name.as_str());
         names.clone().position(|known| known == name && !name.is_empty()).unwrap_or_else(|| {
-            self.reject(field, Fault::UnknownName, unknown_name("group", name, names.filter(|name| !name.is_empty())));
+            self.reject(field, Fault::Dangling, unknown_name("group", name, names.filter(|name| !name.is_empty())));
             0
         })
     }

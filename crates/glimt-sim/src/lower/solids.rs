@@ -1,7 +1,5 @@
 //! Zones that are drawn.
 
-use std::sync::Arc;
-
 use glimt_doc::Error;
 use glimt_kernel::{Bundle, Float, Vec3};
 
@@ -9,31 +7,12 @@ use super::blueprint::{Blocks, Lowering};
 use super::color::Rgba;
 use super::meetings::store_all;
 use super::scope::Scope;
-use crate::effect::{Color, Mesh, Shape, Zone};
+use crate::SolidShape;
+use crate::effect::{Color, Shape, Zone};
 use crate::zones::PlacedZone;
 
 /// How many numbers the program of a solid gives: its axes and origin before and after the step, and its colour.
 pub(crate) const SOLID_NUMBERS: usize = 2 * 12 + 4;
-
-/// A shape in its own coordinates.
-#[derive(Clone, Debug, PartialEq)]
-pub enum SolidShape {
-    /// With a radius of 1.
-    Sphere,
-    /// From -1 to 1 on each axis.
-    Box,
-    /// With a radius of 1, from -1 to 1 along y.
-    Cylinder,
-    /// With a radius of 1, in the plane y = 0.
-    Ring {
-        /// The radius of the hole.
-        hole: f32,
-    },
-    /// The endless plane y = 0.
-    Plane,
-    /// A model.
-    Mesh(Arc<Mesh>),
-}
 
 /// A zone that a module wants drawn.
 pub struct Solid {

@@ -2,13 +2,14 @@
 
 use glimt_kernel::{Float, Mask, Vec3, append};
 
-use super::contact::{Contact, Surface};
+use super::contact::Contact;
 use super::layout::DEATHS;
 use super::module::Module;
 use super::motion::Forces;
 use super::particle::Particle;
 use super::scope::{Scope, Site};
 use super::spawn::Event;
+use super::surface::Surface;
 use super::track::Tracks;
 use crate::effect::Integrator;
 
@@ -59,9 +60,9 @@ impl<'a> Particle<'a> {
         let (forces, (shift, impulse)) = (self.collect_forces(modules), self.take_contacts());
         let forces = Forces { displacement: forces.displacement + shift, impulse, ..forces };
         let surfaces = self.surfaces(modules);
-        let (expired, contacts) = match (&surfaces[..], surfaces.first().and_then(|first| first.zone.as_plane())) {
-            ([only], Some(plane)) => {
-                let (expired, contact) = self.move_over((only, plane), forces);
+        let (expired, contacts) = match (surfaces.len(), surfaces.first().and_then(Surface::as_plane)) {
+            (1, Some(plane)) => {
+                let (expired, contact) = self.move_over(plane, forces);
                 (expired, vec![contact])
             }
             _ => (self.move_exactly(forces), self.bounce(&surfaces, forces.acceleration)),

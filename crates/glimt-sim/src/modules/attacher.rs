@@ -9,6 +9,7 @@ use crate::extend::{Births, Event, Float, Frame, Module, Particle, Scope, Uint};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct EmitterAttacher {
     /// The name of the group that it emits into.
+    #[schemars(extend("x-refers-to" = "Group"))]
     pub group: String,
     /// The emitter, placed relative to the particle. Each copy has its own tank.
     pub emitter: Emitter,

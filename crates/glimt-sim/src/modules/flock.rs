@@ -115,6 +115,7 @@ impl Default for Avoid {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Reaction {
     /// Its name.
+    #[schemars(extend("x-refers-to" = "Group"))]
     pub group: String,
     /// How far off they notice it, in metres.
     #[serde(default = "Reaction::radius")]

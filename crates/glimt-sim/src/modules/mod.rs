@@ -2,6 +2,7 @@
 
 mod attacher;
 mod collide;
+mod colliders;
 mod destroyer;
 mod flock;
 mod friction;
@@ -17,6 +18,7 @@ mod vortex;
 
 pub use attacher::EmitterAttacher;
 pub use collide::Collide;
+pub use colliders::Colliders;
 pub use destroyer::Destroyer;
 pub use flock::{Avoid, Flock, Reaction, Target};
 pub use friction::Friction;
@@ -44,6 +46,7 @@ pub(crate) fn register_all(registry: &mut Registry) {
         .register::<Vortex>()
         .register::<Rotator>()
         .register::<Obstacle>()
+        .register::<Colliders>()
         .register::<Destroyer>()
         .register::<EmitterAttacher>()
         .register::<Collide>()

@@ -18,6 +18,7 @@ pub struct NBody {
     /// The names of the groups that attract this one, which may be among them. Without any, it attracts itself.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = 256))]
+    #[schemars(extend("x-refers-to" = "Group"))]
     pub groups: Vec<String>,
 }
 

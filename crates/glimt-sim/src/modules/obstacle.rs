@@ -84,7 +84,7 @@ impl Module for Obstacle {
 
     fn wall(&self, scope: &Scope) -> Option<Surface> {
         let (restitution, friction) = self.material(scope);
-        Some(Surface { zone: self.zone(scope), sides: Sides::of(self.test), restitution, friction })
+        Some(Surface::of_zone(self.zone(scope), Sides::of(self.test), restitution, friction))
     }
 
     fn solid(&self, scope: &Scope) -> Option<Solid> {

@@ -28,6 +28,7 @@ pub struct PairRule {
     pub radius: f32,
     /// The name of the neighbours' group. Without it, this one.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("x-refers-to" = "Group"))]
     pub group: Option<String>,
     /// A condition that a neighbour must also meet, such as `distance > 0`.
     #[serde(rename = "where", skip_serializing_if = "Option::is_none")]

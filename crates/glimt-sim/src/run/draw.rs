@@ -9,7 +9,7 @@ use super::read::unpack_color;
 use super::runtime::Runtime;
 use super::solids::DrawnSolid;
 use super::sort::DepthSort;
-use super::worker::Crew;
+use super::worker::{Crew, Worker};
 use super::world::World;
 use crate::effect::{Blend, Form, Renderer};
 use crate::lower::draw::{REWIND, sprite_columns};
@@ -109,6 +109,11 @@ impl DrawData {
         &self.solids
     }
 
+    /// Adds solids to be drawn with those.
+    pub fn add_solids(&mut self, solids: impl IntoIterator<Item = DrawnSolid>) {
+        self.solids.extend(solids);
+    }
+
     fn add_group(&mut self, crew: &mut Crew, (effect, runtime): (EffectId, &Runtime), group: usize, forward: Vec3) {
         let (state, renderer): (_, &Renderer) =
             (&runtime.groups[group], &runtime.compiled.plan.effect.groups[group].renderer);
@@ -116,7 +121,9 @@ impl DrawData {
             .min(state.pool.reserved_pages() * state.pool.layout.len);
         self.pages.clear();
         self.pages.reserve(state.pool.reserved_pages());
-        for (population, row) in state.populations.iter().zip(0..) {
+        for (population, row) in
+            state.populations.iter().zip(0..).filter(|&(_, row)| !runtime.instances[row as usize].hidden)
+        {
             self.pages.extend(population.pages.iter().map(|&page| (page, row)));
         }
         if self.used == self.groups.len() {
@@ -142,10 +149,30 @@ impl DrawData {
     }
 }
 
+impl Runtime {
+    /// Tells a worker how far back to draw, for the pages of a group that follow.
+    pub fn prepare_sprites(&self, worker: &mut Worker, group: usize) {
+        let (stride, rewind) =
+            (self.groups[group].pool.layout.stride, clock::seconds(self.compiled.step_ticks - self.remainder));
+        worker.staging[REWIND * stride..][..stride].fill((rewind as f32).to_bits());
+    }
+
+    /// Leaves the columns of a page's sprites in the worker's staging, relative to their instance's origin.
+    pub fn make_sprites(&self, worker: &mut Worker, group: usize, (page, row): (u32, u32)) {
+        let (pool, program) = (&self.groups[group].pool, &self.compiled.groups[group].draw);
+        let block = Block { inputs: pool.words_of(page), ..Block::new(&mut worker.staging, pool.len_of(page)) };
+        worker.machine.run(
+            &program.code,
+            Uniforms::Shared(&self.hoisted[self.compiled.hoisted(program, row)]),
+            block,
+            &mut [],
+        );
+    }
+}
+
 fn write_sprites(crew: &mut Crew, runtime: &Runtime, pages: &[(u32, u32)], origin: DVec3, sprites: &mut Sprites) {
-    let (pool, program) = (&runtime.groups[sprites.group].pool, &runtime.compiled.groups[sprites.group].draw);
+    let (group, pool) = (sprites.group, &runtime.groups[sprites.group].pool);
     let (stride, columns) = (pool.layout.stride, sprites.columns);
-    let rewind = clock::seconds(runtime.compiled.step_ticks - runtime.remainder) as f32;
     let mut whole = sprites.words.chunks_exact_mut(sprites.len.max(1)).take(columns);
     let mut rest: [&mut [u32]; REWIND] = std::array::from_fn(|_| whole.next().unwrap_or_default());
     let tasks = pages.chunks(pool.layout.shard_pages()).map(|pages| {
@@ -153,17 +180,11 @@ fn write_sprites(crew: &mut Crew, runtime: &Runtime, pages: &[(u32, u32)], origi
         (pages, rest.each_mut().map(|column| column.split_off_mut(..len).unwrap_or_default()))
     });
     crew.share(sprites.len, tasks, |worker, (pages, mut outputs)| {
-        worker.staging[REWIND * stride..][..stride].fill(rewind.to_bits());
+        runtime.prepare_sprites(worker, group);
         let mut start = 0;
         for &(page, row) in pages {
             let len = pool.len_of(page);
-            let uniforms = Uniforms::Shared(&runtime.hoisted[runtime.compiled.hoisted(program, row)]);
-            worker.machine.run(
-                &program.code,
-                uniforms,
-                Block { inputs: pool.words_of(page), ..Block::new(&mut worker.staging, len) },
-                &mut [],
-            );
+            runtime.make_sprites(worker, group, (page, row));
             let offset = (runtime.instances[row as usize].origin - origin).as_vec3();
             for (index, (to, from)) in
                 outputs[..columns].iter_mut().zip(worker.staging.chunks_exact(stride)).enumerate()

@@ -19,6 +19,8 @@ pub(super) struct Instance {
     /// Its row is in use.
     pub alive: bool,
     pub emitting: bool,
+    /// It is left out of the draw data.
+    pub hidden: bool,
     /// Its uniforms have changed since they were hoisted.
     pub stale: bool,
     /// A host has set a field since the last step.

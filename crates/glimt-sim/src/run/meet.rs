@@ -1,5 +1,7 @@
 //! Lets particles meet before a step: sums over neighbours, then gravity, then contacts, which depend on both.
 
+use std::time::Duration;
+
 use glam::Vec3;
 use glimt_kernel::Block;
 use glimt_spatial::contacts::{Kind, Memory, Solver, Spheres, Wall};
@@ -10,9 +12,10 @@ use super::records::Programs;
 use super::runtime::Runtime;
 use super::worker::Crew;
 use crate::effect::Integrator;
-use crate::lower::bodies::{System, WALL_ROW};
+use crate::lower::bodies::System;
 use crate::lower::meetings::Field;
 use crate::lower::pair::Sums;
+use crate::lower::surface::WALL_ROW;
 use crate::zones::walls::NO_WALL;
 
 /// Particles are put back in the order of their index at most once in this many steps.
@@ -42,6 +45,7 @@ struct Meeting<'a> {
     programs: Programs<'a>,
     groups: &'a mut [GroupState],
     scratch: &'a mut Scratch,
+    spent: &'a mut [Duration],
     may_sort: bool,
 }
 
@@ -50,7 +54,17 @@ impl Runtime {
         let programs = Programs { compiled: &self.compiled, hoisted: &self.hoisted, row };
         let may_sort = self.instances[row as usize].ticks / self.compiled.step_ticks % STEPS_BETWEEN_SORTS == 1;
         let memories = self.contacts.iter_mut().map(move |memories| &mut memories[row as usize]);
-        (Meeting { crew, programs, groups: &mut self.groups, scratch: &mut self.scratch, may_sort }, memories)
+        (
+            Meeting {
+                crew,
+                programs,
+                groups: &mut self.groups,
+                scratch: &mut self.scratch,
+                spent: &mut self.spent,
+                may_sort,
+            },
+            memories,
+        )
     }
 
     pub fn meet(&mut self, crew: &mut Crew) {
@@ -61,9 +75,17 @@ impl Runtime {
         for row in 0..self.instances.len() as u32 {
             let (mut meeting, memories) = self.meeting(crew, row);
             let meetings = &meeting.programs.compiled.plan.meetings;
-            meetings.sums.iter().for_each(|sums| meeting.sum(sums));
-            meetings.fields.chunk_by(share_a_tree).for_each(|fields| meeting.attract(fields));
-            meetings.systems.iter().zip(memories).for_each(|(system, memory)| meeting.collide(system, memory));
+            for sums in &meetings.sums {
+                meeting.timed([sums.group].into_iter(), |meeting| meeting.sum(sums));
+            }
+            for fields in meetings.fields.chunk_by(share_a_tree) {
+                meeting.timed(fields.iter().map(|field| field.group), |meeting| meeting.attract(fields));
+            }
+            for (system, memory) in meetings.systems.iter().zip(memories) {
+                meeting.timed(system.members.iter().map(|member| member.load.group), |meeting| {
+                    meeting.collide(system, memory)
+                });
+            }
         }
     }
 
@@ -101,6 +123,17 @@ fn spheres<'a>(programs: Programs, records: &'a Records, kinds: &'a [Kind], wall
 impl Meeting<'_> {
     fn count(&self, group: usize) -> usize {
         self.programs.count(self.groups, group)
+    }
+
+    /// Does work that some groups share, and books its time to them by their numbers of particles.
+    fn timed(&mut self, groups: impl Iterator<Item = usize> + Clone, work: impl FnOnce(&mut Self)) {
+        let start = self.crew.now();
+        work(self);
+        let taken = self.crew.now() - start;
+        if !taken.is_zero() {
+            let all = groups.clone().map(|group| self.count(group)).sum::<usize>().max(1);
+            groups.for_each(|group| self.spent[group] += taken.mul_f64(self.count(group) as f64 / all as f64));
+        }
     }
 
     /// Returns the radius.

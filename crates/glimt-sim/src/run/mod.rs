@@ -2,6 +2,7 @@
 
 mod admission;
 mod births;
+mod bounds;
 mod clock;
 mod compiled;
 pub(crate) mod draw;

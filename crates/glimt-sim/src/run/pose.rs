@@ -23,7 +23,7 @@ impl Pose {
     }
 
     /// Whether it can place anything: finite, with a rotation and a positive scale.
-    pub(super) fn is_usable(&self) -> bool {
+    pub(crate) fn is_usable(&self) -> bool {
         self.position.is_finite()
             && self.rotation.length_squared().is_normal()
             && self.scale.is_normal()
@@ -38,7 +38,7 @@ impl Pose {
     }
 
     /// `share` of the way to `to`, by the shorter turn. Its rotation is not normalised.
-    pub(super) fn towards(&self, to: &Self, share: f64) -> Self {
+    pub(crate) fn towards(&self, to: &Self, share: f64) -> Self {
         if share >= 1.0 || self == to {
             return *to;
         }

@@ -5,11 +5,25 @@ use glimt_doc::path;
 use super::compiled::Compiled;
 use super::instance::HostBurst;
 use super::runtime::Runtime;
+use crate::effect::Group;
 use crate::lower::birth::FOREVER;
 use crate::lower::blueprint::Plan;
 use crate::lower::bodies::System;
 use crate::lower::layout::{column, uniform};
 use crate::lower::particle::first_value;
+
+/// The row that each instance had, and the one that it gets.
+type Rows = [[u32; 2]];
+
+/// A group is known by its name. One that has only been renamed is known by its place.
+fn same_group(before: &Plan, now: &Plan, index: usize) -> Option<usize> {
+    let is_renamed = || {
+        let (old, new) = (&before.effect.groups[index], now.effect.groups.get(index)?);
+        (!before.salts.contains(&now.salts[index]) && *new == Group { name: new.name.clone(), ..old.clone() })
+            .then_some(index)
+    };
+    now.salts.iter().position(|&salt| salt == before.salts[index]).or_else(is_renamed)
+}
 
 impl Runtime {
     /// The same instances under another version of the effect. Groups, emitters and fields are matched by
@@ -18,75 +32,95 @@ impl Runtime {
         let mut new = Self::new(compiled);
         (new.revision, new.started) = (self.revision + 1, self.started);
         new.remainder = self.remainder.min(new.compiled.step_ticks - 1);
-        for (instance, row) in self.instances.iter().zip(0..) {
-            new.add_row();
-            new.reset_row(row, instance.clone(), self.uniforms_of(row)[uniform::SEED]);
-        }
+        let rows: Vec<_> = self.instances.iter().map(|_| [new.add_row(); 2]).collect();
         new.free_rows.extend(&self.free_rows);
-        new.keep_tuning(self);
-        (0..new.instances.len() as u32).for_each(|row| new.settle_moves(row));
-        new.keep_emitters(self);
-        new.keep_contacts(self);
-        for (index, salt) in self.compiled.plan.salts.iter().enumerate() {
-            if let Some(same) = new.compiled.plan.salts.iter().position(|other| other == salt) {
-                new.keep_particles(same, self, index);
-            }
-        }
+        new.adopt(self, &rows);
         new
     }
 
-    fn keep_tuning(&mut self, old: &Self) {
+    /// Moves one instance here from another effect in the same way, and returns its new row.
+    pub fn take_over(&mut self, old: &mut Self, old_row: u32) -> u32 {
+        let was_idle = self.is_idle();
+        let row = self.start(old.instances[old_row as usize].framed[1], 0);
+        if was_idle {
+            self.remainder = old.remainder.min(self.compiled.step_ticks - 1);
+        }
+        self.adopt(old, &[[old_row, row]]);
+        old.remove(old_row);
+        row
+    }
+
+    /// Copies instances, each from its row in `old` to an empty one here.
+    fn adopt(&mut self, old: &Self, rows: &Rows) {
+        for &[from, to] in rows {
+            self.reset_row(to, old.instances[from as usize].clone(), old.uniforms_of(from)[uniform::SEED]);
+        }
+        self.keep_tuning(old, rows);
+        rows.iter().for_each(|&[_, row]| self.settle_moves(row));
+        self.keep_emitters(old, rows);
+        self.keep_contacts(old, rows);
+        for index in 0..old.groups.len() {
+            if let Some(same) = same_group(&old.compiled.plan, &self.compiled.plan, index) {
+                self.keep_particles(same, (old, index), rows);
+            }
+        }
+    }
+
+    fn keep_tuning(&mut self, old: &Self, rows: &Rows) {
         let plan = &old.compiled.plan;
         for (path, field) in &plan.tables.fields {
             let slots = field.slot..field.slot + field.len;
-            let is_tuned = |row: &u32| old.uniforms_of(*row)[slots.clone()] != plan.tables.uniforms[slots.clone()];
-            for row in (0..old.instances.len() as u32).filter(is_tuned) {
+            let is_tuned =
+                |[row, _]: &&[u32; 2]| old.uniforms_of(*row)[slots.clone()] != plan.tables.uniforms[slots.clone()];
+            for &[from, row] in rows.iter().filter(is_tuned) {
                 let path = path::with_indices(&self.compiled.plan.document, &path::with_names(&plan.document, path));
                 if let Some(&same) = self.compiled.plan.tables.fields.get(&path).filter(|same| same.len == field.len) {
                     self.uniforms_mut(row)[same.slot..][..same.len]
-                        .copy_from_slice(&old.uniforms_of(row)[slots.clone()]);
+                        .copy_from_slice(&old.uniforms_of(from)[slots.clone()]);
                 }
             }
         }
     }
 
-    fn keep_emitters(&mut self, old: &Self) {
+    fn keep_emitters(&mut self, old: &Self, rows: &Rows) {
         let (before, now) = (&old.compiled.plan.emitters, &self.compiled.plan.emitters);
         let same = |index: usize| now.iter().position(|plan| plan.site.salt == before[index].site.salt);
         for (index, same) in (0..before.len()).filter_map(|index| Some((index, same(index)?))) {
-            for row in 0..old.instances.len() {
-                self.schedules[row * now.len() + same] = old.schedules[row * before.len() + index];
+            for &[from, to] in rows {
+                self.schedules[to as usize * now.len() + same] = old.schedules[from as usize * before.len() + index];
             }
         }
-        let kept =
-            old.host_bursts.iter().filter_map(|&burst| Some(HostBurst { emitter: same(burst.emitter)?, ..burst }));
-        self.host_bursts.extend(kept);
+        let moved = |burst: &HostBurst| {
+            let row = rows[rows.binary_search_by_key(&burst.row, |rows| rows[0]).ok()?][1];
+            Some(HostBurst { row, emitter: same(burst.emitter)?, ..*burst })
+        };
+        self.host_bursts.extend(old.host_bursts.iter().filter_map(moved));
+        self.host_bursts.sort_by_key(|burst| burst.row);
 
         let (before, now) = (&old.compiled.plan.tables.links, &self.compiled.plan.tables.links);
         for (link, queue) in before.iter().zip(&old.queues) {
             if let Some(same) =
                 now.iter().position(|other| (other.site.salt, other.width) == (link.site.salt, link.width))
             {
-                for row in 0..old.instances.len() as u32 {
-                    self.queues[same].push(row, &queue.words[queue.span(row)]);
-                }
+                rows.iter().for_each(|&[from, to]| self.queues[same].push(to, &queue.words[queue.span(from)]));
             }
         }
     }
 
     /// A pile would sag for a moment without the loads on its springs.
-    fn keep_contacts(&mut self, old: &Self) {
+    fn keep_contacts(&mut self, old: &Self, rows: &Rows) {
         let (before, now) = (&old.compiled.plan, &self.compiled.plan);
         let key = |plan: &Plan, system: &System| plan.salts[system.members[0].load.group];
         for (system, memories) in now.meetings.systems.iter().zip(&mut self.contacts) {
             if let Some(same) = before.meetings.systems.iter().position(|other| key(before, other) == key(now, system))
             {
-                memories.clone_from(&old.contacts[same]);
+                rows.iter()
+                    .for_each(|&[from, to]| memories[to as usize].clone_from(&old.contacts[same][from as usize]));
             }
         }
     }
 
-    fn keep_particles(&mut self, group: usize, old: &Self, old_group: usize) {
+    fn keep_particles(&mut self, group: usize, (old, old_group): (&Self, usize), rows: &Rows) {
         let (names, old_names) =
             (&self.compiled.plan.tables.columns[group], &old.compiled.plan.tables.columns[old_group]);
         let (state, old_state) = (&mut self.groups[group], &old.groups[old_group]);
@@ -96,7 +130,9 @@ impl Runtime {
         let lifetime = if settings.immortal { FOREVER } else { settings.lifetime.ends()[1] };
         let mut block = vec![0; names.len() * old_stride];
 
-        for ((population, before), row) in state.populations.iter_mut().zip(&old_state.populations).zip(0..) {
+        for &[from, row] in rows {
+            let (population, before) = (&mut state.populations[row as usize], &old_state.populations[from as usize]);
+            state.particles += before.len(&old_state.pool);
             (population.next_id, population.born, population.dropped) = (before.next_id, before.born, before.dropped);
             for &page in &before.pages {
                 for (name, to) in names.iter().zip(block.chunks_exact_mut(old_stride)) {
@@ -118,6 +154,5 @@ impl Runtime {
                 }
             }
         }
-        state.particles = old_state.particles;
     }
 }

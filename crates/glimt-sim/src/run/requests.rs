@@ -93,7 +93,7 @@ impl Queue {
         self.words.extend_from_slice(rows);
         match self.spans.last_mut() {
             Some((last, span)) if *last == owner => span.end = self.words.len(),
-            _ => self.spans.push((owner, start..self.words.len())),
+            _ => self.spans.insert(self.spans.partition_point(|span| span.0 < owner), (owner, start..self.words.len())),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! All the instances of one effect. They share storage, a clock and one pass a step.
 
+use std::time::Duration;
+
 use glam::DVec3;
 use glimt_spatial::contacts::Memory;
 
@@ -12,6 +14,7 @@ use super::pose::Pose;
 use super::requests::{self, Parcel, Queue};
 use super::schedule::Schedule;
 use super::worker::Crew;
+use crate::colliders::ColliderSet;
 use crate::lower::layout::{column, request, uniform};
 use crate::lower::scope::Field;
 
@@ -43,6 +46,8 @@ pub(super) struct Runtime {
     /// For each system of colliding groups, by instance row.
     pub contacts: Vec<Vec<Memory>>,
     pub scratch: Box<Scratch>,
+    /// The time that each group has taken, if the world has a clock.
+    pub spent: Vec<Duration>,
 }
 
 impl Runtime {
@@ -64,6 +69,7 @@ impl Runtime {
             parcels: Vec::new(),
             contacts: vec![Vec::new(); compiled.plan.meetings.systems.len()],
             scratch: Box::default(),
+            spent: vec![Duration::ZERO; compiled.groups.len()],
             compiled,
         }
     }
@@ -89,6 +95,7 @@ impl Runtime {
     pub fn start(&mut self, pose: Pose, seed: u32) -> u32 {
         if self.is_idle() {
             self.remainder = 0;
+            self.compiled.plan.tables.colliders.iter().for_each(|view| view.restart());
         }
         let row = self.free_rows.pop().unwrap_or_else(|| self.add_row());
         self.reset_row(row, Instance::new(pose), seed);
@@ -103,7 +110,7 @@ impl Runtime {
         let plan = &self.compiled.plan;
         let uniforms = &mut self.uniforms[row as usize * plan.tables.uniforms.len()..][..plan.tables.uniforms.len()];
         uniforms.copy_from_slice(&plan.tables.uniforms);
-        uniforms[uniform::SEED] = seed;
+        (uniforms[uniform::SEED], uniforms[uniform::ROW]) = (seed, row);
         self.instances[row as usize].write_pose(uniforms);
         let schedules = &mut self.schedules[row as usize * plan.emitters.len()..];
         schedules.iter_mut().zip(&plan.emitters).for_each(|(schedule, plan)| *schedule = Schedule::new(plan, seed));
@@ -138,16 +145,16 @@ impl Runtime {
     }
 
     /// Takes as many steps as fit in `ticks` and what was left over before.
-    pub fn advance(&mut self, crew: &mut Crew, ticks: u64) {
+    pub fn advance(&mut self, crew: &mut Crew, colliders: &ColliderSet, ticks: u64) {
         let (step, total) = (self.compiled.step_ticks, self.remainder + ticks);
         for taken in 1..=total / step {
-            self.step(crew, (taken * step).saturating_sub(self.remainder) as f64 / ticks as f64);
+            self.step(crew, colliders, (taken * step).saturating_sub(self.remainder) as f64 / ticks as f64);
         }
         self.remainder = total % step;
         self.instances.iter_mut().for_each(|instance| instance.framed[0] = instance.framed[1]);
     }
 
-    fn step(&mut self, crew: &mut Crew, share_of_frame: f64) {
+    fn step(&mut self, crew: &mut Crew, colliders: &ColliderSet, share_of_frame: f64) {
         let step = self.compiled.step_ticks;
         for row in 0..self.instances.len() {
             let instance = &mut self.instances[row];
@@ -162,10 +169,17 @@ impl Runtime {
                 self.follow_pose(row as u32);
             }
         }
+        if let Some(view) = &self.compiled.plan.tables.colliders {
+            view.step(colliders, share_of_frame, self.instances.iter().map(|instance| instance.origin));
+        }
         self.hoist(crew);
         self.meet(crew);
         self.backwards = !self.backwards;
-        (0..self.groups.len()).for_each(|group| self.step_group(crew, group));
+        for group in 0..self.groups.len() {
+            let start = crew.now();
+            self.step_group(crew, group);
+            self.spent[group] += crew.now() - start;
+        }
         self.host_bursts.clear();
         for row in 0..self.instances.len() {
             if self.instances[row].tuned {

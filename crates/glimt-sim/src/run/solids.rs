@@ -6,7 +6,8 @@ use super::clock;
 use super::records::Programs;
 use super::runtime::Runtime;
 use super::worker::Crew;
-use crate::lower::solids::{SOLID_NUMBERS, SolidShape};
+use crate::SolidShape;
+use crate::lower::solids::SOLID_NUMBERS;
 
 /// A zone at the time drawn.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,7 +26,9 @@ impl Runtime {
     pub fn add_solids(&self, crew: &Crew, eye: DVec3, solids: &mut Vec<DrawnSolid>) {
         let share = (clock::seconds(self.remainder) / clock::seconds(self.compiled.step_ticks)) as f32;
         for plan in &self.compiled.plan.meetings.solids {
-            for (instance, row) in self.instances.iter().zip(0..).filter(|(instance, _)| instance.alive) {
+            for (instance, row) in
+                self.instances.iter().zip(0..).filter(|(instance, _)| instance.alive && !instance.hidden)
+            {
                 let programs = Programs { compiled: &self.compiled, hoisted: &self.hoisted, row };
                 let numbers: [f32; SOLID_NUMBERS] = programs.numbers(crew, plan.program);
                 let between =

@@ -8,11 +8,23 @@ use super::instance::HostBurst;
 use super::runtime::Runtime;
 use super::world::{World, gone};
 use crate::lower::blueprint::Plan;
+use crate::lower::scope::Field;
 
 fn not_found<'a>(plan: &Plan, what: &str, path: &str, known: impl Iterator<Item = &'a String>) -> Error {
     let mut known: Vec<_> = known.map(|path| path::with_names(&plan.document, path)).collect();
     known.sort();
     Error::new(Fault::UnknownName, "", unknown_name(what, path, known.iter().map(String::as_str)))
+}
+
+impl Tunable {
+    /// Finds whether [`World::set`] would take these numbers.
+    pub fn check(&self, values: &[f32]) -> Result<(), Error> {
+        if !self.field.len.is_multiple_of(values.len()) {
+            let message = format!("the field has {} numbers, but {} were given", self.field.len, values.len());
+            return Err(Error::new(Fault::WrongType, "", message));
+        }
+        values.iter().try_for_each(|&value| self.limits.check(value.into(), ""))
+    }
 }
 
 impl World {
@@ -62,17 +74,26 @@ impl World {
     /// particles born from now on. A zone travels to a new position or rotation during that step, and sweeps
     /// particles along.
     pub fn set(&mut self, instance: InstanceId, tunable: Tunable, values: &[f32]) -> Result<(), Error> {
-        let Tunable { effect, revision, field, limits } = tunable;
-        if !field.len.is_multiple_of(values.len()) {
-            let message = format!("the field has {} numbers, but {} were given", field.len, values.len());
-            return Err(Error::new(Fault::WrongType, "", message));
-        }
-        values.iter().try_for_each(|&value| limits.check(value.into(), ""))?;
+        tunable.check(values)?;
+        let Tunable { effect, revision, field, .. } = tunable;
         let (runtime, row) = self.matching(instance, effect, revision)?;
         runtime.instances[row as usize].tuned = true;
         let words = &mut runtime.uniforms_mut(row)[field.slot..][..field.len];
         words.iter_mut().zip(values.iter().cycle()).for_each(|(word, value)| *word = value.to_bits());
         Ok(())
+    }
+
+    /// Gives every field of an instance the effect's own value again.
+    pub fn reset(&mut self, instance: InstanceId) {
+        let Some(&(effect, row)) = self.instances.get(instance) else { return };
+        let runtime = &mut self.effects[effect];
+        runtime.instances[row as usize].tuned = true;
+        runtime.uniforms_mut(row);
+        let tables = &runtime.compiled.plan.tables;
+        for &Field { slot, len } in tables.fields.values() {
+            runtime.uniforms[row as usize * tables.uniforms.len() + slot..][..len]
+                .copy_from_slice(&tables.uniforms[slot..][..len]);
+        }
     }
 
     /// Emits `count` particles at the start of the next step, as if the instance were at `position`.

@@ -1,12 +1,14 @@
 //! Each thread's scratch memory, and the sharing out of work.
 
 use std::sync::{Mutex, MutexGuard};
+use std::time::Duration;
 
 use glimt_kernel::{Isa, Machine, Threads, Words};
 use glimt_spatial::{PerJob, Team};
 
 use super::compiled::Compiled;
 use super::pool::STAGING_STRIDE;
+use super::world::Clock;
 use crate::lower::layout::request;
 
 /// More jobs than this share their stretches.
@@ -27,11 +29,17 @@ pub(super) struct Crew {
     threads: Box<dyn Threads>,
     isa: Isa,
     workers: PerJob<Worker>,
+    pub clock: Option<Clock>,
 }
 
 impl Crew {
     pub fn new(threads: Box<dyn Threads>, isa: Isa) -> Self {
-        Self { threads, isa, workers: PerJob::default() }
+        Self { threads, isa, workers: PerJob::default(), clock: None }
+    }
+
+    /// Always 0 without a clock.
+    pub fn now(&self) -> Duration {
+        self.clock.map_or(Duration::ZERO, |clock| clock())
     }
 
     pub fn team(&self) -> Team<'_> {

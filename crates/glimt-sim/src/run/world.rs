@@ -1,6 +1,8 @@
 //! Effects, their instances, and time.
 
-use glam::DVec3;
+use std::time::Duration;
+
+use glam::{DAffine3, DVec3};
 use glimt_doc::{Error, Fault};
 use glimt_kernel::math::hash_word;
 use glimt_kernel::{Isa, Threads};
@@ -14,9 +16,13 @@ use super::pose::Pose;
 use super::runtime::Runtime;
 use super::worker::Crew;
 use crate::Registry;
+use crate::colliders::{Collider, ColliderId, ColliderSet};
 use crate::effect::{Effect, WantedAsset};
 use crate::lower::blueprint::Blueprint;
 use crate::lower::given::GivenColumn;
+
+/// Tells the time since any fixed moment. It must never go back.
+pub type Clock = fn() -> Duration;
 
 /// How a [`World`] runs. Results depend on the seed, but not on the threads or the instruction set.
 pub struct Settings {
@@ -51,6 +57,7 @@ pub struct World {
     max_catch_up: f64,
     isa: Isa,
     registry: Registry,
+    colliders: ColliderSet,
     pub(super) crew: Crew,
     pub(super) effects: SlotMap<EffectId, Runtime>,
     /// The effect and row of each.
@@ -74,8 +81,8 @@ pub(super) fn gone(what: &str) -> Error {
 impl World {
     /// An empty world.
     pub fn new(Settings { seed, max_catch_up, threads, isa, registry }: Settings) -> Self {
-        let (effects, instances) = (SlotMap::default(), SlotMap::default());
-        Self { seed, max_catch_up, isa, registry, crew: Crew::new(threads, isa), effects, instances }
+        let (colliders, effects, instances) = Default::default();
+        Self { seed, max_catch_up, isa, registry, colliders, crew: Crew::new(threads, isa), effects, instances }
     }
 
     pub(super) fn compile(&mut self, effect: &Effect, given_columns: &[GivenColumn]) -> Result<Compiled, Error> {
@@ -105,6 +112,16 @@ impl World {
         Ok(())
     }
 
+    /// Makes an instance one of another effect, as a reload of it alone would.
+    pub fn transfer(&mut self, instance: InstanceId, effect: EffectId) -> Result<(), Error> {
+        let (own, row) = *self.instances.get(instance).ok_or_else(|| gone("instance"))?;
+        if own != effect {
+            let [old, new] = self.effects.get_disjoint_mut([own, effect]).ok_or_else(|| gone("effect"))?;
+            self.instances[instance] = (effect, new.take_over(old, row));
+        }
+        Ok(())
+    }
+
     /// Removes an effect and its instances, and frees their memory.
     pub fn remove_effect(&mut self, id: EffectId) {
         self.effects.remove(id);
@@ -114,6 +131,11 @@ impl World {
     /// An effect as it was added, with the defaults of its modules filled in.
     pub fn effect(&self, id: EffectId) -> Option<&Effect> {
         Some(&self.effects.get(id)?.compiled.plan.effect)
+    }
+
+    /// The effect of an instance.
+    pub fn effect_of(&self, instance: InstanceId) -> Option<EffectId> {
+        self.instances.get(instance).map(|found| found.0)
     }
 
     /// Starts an instance. Each instance of an effect gets other random draws.
@@ -164,6 +186,11 @@ impl World {
         }
     }
 
+    /// Hides or shows an instance in the draw data. It runs on either way.
+    pub fn set_visible(&mut self, id: InstanceId, visible: bool) {
+        self.instance_mut(id).into_iter().for_each(|instance| instance.hidden = !visible);
+    }
+
     /// Whether an instance has no particles and no births to come, or is gone.
     pub fn is_finished(&self, id: InstanceId) -> bool {
         self.find(id).is_none_or(|(runtime, row)| runtime.is_finished(row))
@@ -191,18 +218,54 @@ impl World {
         self.find(id).map(|(runtime, row)| runtime.instances[row as usize].origin)
     }
 
+    /// The threads that it works on.
+    pub fn threads(&self) -> &dyn Threads {
+        self.crew.team().threads
+    }
+
+    /// Adds a collider.
+    pub fn add_collider(&mut self, collider: &Collider) -> Result<ColliderId, Error> {
+        self.colliders.add(collider)
+    }
+
+    /// Gives a collider another transform. It travels there during the next [`Self::advance`], and sweeps particles along.
+    pub fn move_collider(&mut self, id: ColliderId, transform: DAffine3) -> Result<(), Error> {
+        self.colliders.move_to(id, transform)
+    }
+
+    /// Removes a collider.
+    pub fn remove_collider(&mut self, id: ColliderId) {
+        self.colliders.remove(id);
+    }
+
+    /// Starts or stops timing each group's steps, for [`Self::time_spent`].
+    pub fn time_groups(&mut self, clock: Option<Clock>) {
+        self.crew.clock = clock;
+    }
+
+    /// How long a group has taken in all the instances of its effect, since that was added or reloaded.
+    pub fn time_spent(&self, effect: EffectId, group: usize) -> Option<Duration> {
+        self.effects.get(effect)?.spent.get(group).copied()
+    }
+
     /// Lets time pass. Each effect takes as many of its fixed steps as fit, and keeps the rest for later.
     pub fn advance(&mut self, seconds: f64) {
-        let ticks = clock::ticks(if seconds > self.max_catch_up { self.max_catch_up } else { seconds });
-        for runtime in self.effects.values_mut().filter(|runtime| ticks > 0 && !runtime.is_idle()) {
-            runtime.advance(&mut self.crew, ticks);
+        match clock::ticks(if seconds > self.max_catch_up { self.max_catch_up } else { seconds }) {
+            0 => {}
+            ticks => self.pass(|_| ticks),
         }
     }
 
     /// Takes exactly one step of every effect.
     pub fn step(&mut self) {
+        self.pass(|runtime| runtime.compiled.step_ticks);
+    }
+
+    fn pass(&mut self, ticks: impl Fn(&Runtime) -> u64) {
+        self.colliders.begin_frame();
         for runtime in self.effects.values_mut().filter(|runtime| !runtime.is_idle()) {
-            runtime.advance(&mut self.crew, runtime.compiled.step_ticks);
+            runtime.advance(&mut self.crew, &self.colliders, ticks(runtime));
         }
+        self.colliders.end_frame();
     }
 }

@@ -31,7 +31,7 @@ pub(super) struct MeshLookup {
     pub question: Question,
 }
 
-const YES: f32 = f32::from_bits(u32::MAX);
+pub(crate) const YES: f32 = f32::from_bits(u32::MAX);
 
 fn vector(words: &[f32]) -> Vec3 {
     Vec3::from_slice(words)
@@ -39,7 +39,10 @@ fn vector(words: &[f32]) -> Vec3 {
 
 /// Runs `answer` on each row that differs from the one before. Its results start as zeros.
 #[inline(always)]
-fn each_row<const IN: usize, const OUT: usize>(rows: Rows, mut answer: impl FnMut([f32; IN], &mut [f32; OUT]) -> bool) {
+pub(crate) fn each_row<const IN: usize, const OUT: usize>(
+    rows: Rows,
+    mut answer: impl FnMut([f32; IN], &mut [f32; OUT]) -> bool,
+) {
     let columns: [&[u32]; IN] = std::array::from_fn(|column| &rows.arguments[column][..rows.len]);
     let (mut last, mut results, mut has_any) = (None, [0.0; OUT], false);
     for row in 0..rows.len {
@@ -80,11 +83,8 @@ impl Lookup for MeshLookup {
             })),
             Question::Walls(_) => {
                 with_simd!(isa, simd => each_row(rows, #[inline(always)] |row: [f32; 5], results: &mut [f32; 4 * WALLS]| {
-                    let mut walls = [Nearest { distance: NO_WALL, ..Nearest::default() }; WALLS];
-                    for found in 0..WALLS {
-                        let Some(wall) = sweeper.nearest(simd, vector(&row), (row[3], row[4]), &walls[..found]) else { break };
-                        walls[found] = wall;
-                    }
+                    let walls = sweeper.walls::<_, WALLS>(simd, vector(&row), (row[3], row[4]));
+                    let walls = walls.map(|wall| wall.unwrap_or(Nearest { distance: NO_WALL, ..Nearest::default() }));
                     let walls = walls.map(|Nearest { distance, direction, .. }| [distance, direction.x, direction.y, direction.z]);
                     results.copy_from_slice(walls.as_flattened());
                     true

@@ -3,14 +3,14 @@
 mod cuboid;
 mod cylinder;
 mod mesh;
-mod mesh_lookups;
+pub(crate) mod mesh_lookups;
 pub(crate) mod normal;
 mod placed;
 pub(crate) mod plane;
 mod point;
 mod ring;
 mod sphere;
-mod sweep;
+pub(crate) mod sweep;
 pub(crate) mod walls;
 
 use glimt_kernel::{Float, Mask, Op, Traced, Vec3, bundle, math};
@@ -24,10 +24,10 @@ pub(crate) static UNITS: [&[&Op]; 5] = [cuboid::UNITS, cylinder::UNITS, plane::U
 
 /// A particle is left this far from a surface, as a share of the size of the coordinates involved, so that
 /// rounding cannot put it on the wrong side.
-const SKIN: f32 = 1.0 / (1 << 20) as f32;
+pub(crate) const SKIN: f32 = 1.0 / (1 << 20) as f32;
 
 /// A particle this near a surface, in the same measure, is on it. It then counts as outside.
-const TOLERANCE: f32 = SKIN / 4.0;
+pub(crate) const TOLERANCE: f32 = SKIN / 4.0;
 
 /// A straight stretch of a particle's path.
 #[derive(Clone, Copy)]

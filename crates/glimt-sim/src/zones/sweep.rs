@@ -1,6 +1,6 @@
 //! The pieces that swept tests are made of. Times run from 0 at the start of a ray to 1 at its end.
 
-use glimt_kernel::{Float, Mask, Traced, Vec3, bundle, units, when};
+use glimt_kernel::{Float, Mask, Traced, Vec3, Word, bundle, units, when};
 
 /// A time after any that matters.
 const NEVER: f32 = 1e30;
@@ -69,19 +69,19 @@ impl Hit {
 
 /// The times between which a line is in a shape. It misses if it would leave before it enters.
 #[derive(Clone, Copy)]
-pub(super) struct Span<W = Traced> {
+pub(crate) struct Span<W = Traced> {
     pub enter: Float<W>,
     pub leave: Float<W>,
 }
 bundle!(Span { enter: Float, leave: Float });
 
-impl Span {
+impl<W: Word> Span<W> {
     pub fn within(self, other: Self) -> Self {
         Self { enter: self.enter.max(other.enter), leave: self.leave.min(other.leave) }
     }
 
     /// Whether any of it is at time 0 or later.
-    pub fn is_ahead(self) -> Mask {
+    pub fn is_ahead(self) -> Mask<W> {
         self.enter.max(0.0).le(self.leave)
     }
 }
@@ -103,7 +103,7 @@ units! {
     }
 
     /// Of a ball about the origin. Going through the nearest point avoids the cancellation in the usual formula.
-    pub(super) fn ball_span(start: Vec3, travel: Vec3; radius: Float) -> (Span) {
+    pub(crate) fn ball_span(start: Vec3, travel: Vec3; radius: Float) -> (Span) {
         let square = travel.dot(travel).max(1e-24);
         let nearest_time = -start.dot(travel) / square;
         let nearest = start + travel * nearest_time;

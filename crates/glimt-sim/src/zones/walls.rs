@@ -13,6 +13,11 @@ pub(crate) const NO_WALL: f32 = 1e30;
 /// Walls hold particles this share of their radius clear, so that the sweep of a curved one finds nothing left to do.
 const CLEARANCE: f32 = 0.002;
 
+/// How far a ball's centre stays from a wall whose coordinates have this size.
+pub(crate) fn room_for(radius: Float, size: Float) -> Float {
+    radius * (1.0 + CLEARANCE) + size * (4.0 * SKIN)
+}
+
 impl PlacedZone {
     /// The distance of a point from the surface, which is negative inside, and the outward unit normal there. Beyond
     /// `reach` a mesh gives any greater distance.
@@ -47,7 +52,7 @@ impl PlacedZone {
                 })
             }
         };
-        let (frame, room) = (self.placement.frame_before(), radius * (1.0 + CLEARANCE) + self.size() * (4.0 * SKIN));
+        let (frame, room) = (self.placement.frame_before(), room_for(radius, self.size()));
         walls.map(|(distance, normal)| (distance.lt(reach).select(distance - room, none.0), frame.direction(normal)))
     }
 }

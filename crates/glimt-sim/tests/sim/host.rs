@@ -74,6 +74,30 @@ fn reloading_keeps_particles_tanks_and_tuning() {
 }
 
 #[test]
+fn a_renamed_group_keeps_its_particles() {
+    let (mut run, mut group) = (Run::of_group(falling()), falling());
+    let before = run.steps(30).only(0);
+    group["name"] = json!("bead");
+    run.world.reload(run.effect, &effect(&json!({ "groups": [group] }))).unwrap();
+    assert_eq!(run.only(0), before);
+}
+
+#[test]
+fn an_instance_that_changes_effects_goes_on_as_if_it_had_not() {
+    let fireworks = glimt_sim::effect::Effect::from_jsonc(crate::support::EXAMPLES[1], &Default::default()).unwrap();
+    let [mut stays, mut goes] = [0; 2].map(|_| Run::with(&fireworks, Default::default(), Pose::IDENTITY));
+    let other = goes.world.add_effect(&fireworks).unwrap();
+    let first = [0; 2].map(|_| goes.world.spawn(other, Pose::IDENTITY).unwrap())[0];
+    goes.steps(150).world.remove(first);
+    goes.world.transfer(goes.instance, other).unwrap();
+    goes.world.remove_effect(goes.effect);
+    goes.steps(60);
+    stays.steps(210);
+    assert!((0..fireworks.groups.len()).all(|group| goes.particles(group) == stays.particles(group)));
+    assert!((0..fireworks.groups.len()).any(|group| stays.particles(group).len() > 100));
+}
+
+#[test]
 fn a_stopped_instance_drains_and_finishes() {
     let mut run = Run::of_group(json!({ "lifetime": 0.5, "emitters": [{ "type": "static", "flow": 600 }] }));
     run.steps(10);

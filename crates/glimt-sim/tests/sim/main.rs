@@ -2,6 +2,7 @@
 
 mod attraction;
 mod bounces;
+mod colliders;
 mod collisions;
 mod determinism;
 mod documents;

@@ -101,7 +101,7 @@ fn mistakes_in_a_rule_are_located() {
         (json!({ "set": { "a": "sum(sum(1))" } }), "set/a", Fault::Syntax, "cannot be inside a sum"),
         (json!({ "set": { "a": 1 } }), "set/a", Fault::WrongType, "expected text"),
         (json!({ "constants": { "distance": 1 } }), "constants/distance", Fault::Duplicate, "already means"),
-        (json!({ "group": "nobody" }), "group", Fault::UnknownName, "unknown group"),
+        (json!({ "group": "nobody" }), "group", Fault::Dangling, "unknown group"),
     ];
     for (mut rule, field, fault, words) in cases {
         rule["type"] = json!("pair_rule");

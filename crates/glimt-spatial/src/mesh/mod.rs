@@ -12,6 +12,8 @@ pub use nearest::Nearest;
 pub use sweep::{Faces, Hit, Sweep, Sweeper};
 pub use volume::Volume;
 
+use crate::octree::{NOTHING, union};
+
 /// The most triangles in a mesh.
 pub const MAX_TRIANGLES: usize = 10_000_000;
 
@@ -61,6 +63,7 @@ pub enum MeshError {
 pub struct Mesh {
     positions: Vec<[f32; 3]>,
     triangles: Vec<[u32; 3]>,
+    bounds: crate::Bounds,
 }
 
 /// Along the normal, and as long as twice the area.
@@ -83,7 +86,8 @@ impl Mesh {
                 return Err(MeshError::BadVertex(vertex));
             }
         }
-        let mesh = Self { positions: positions.to_vec(), triangles: triangles.to_vec() };
+        let bounds = indices.iter().map(|&vertex| [positions[vertex as usize].into(); 2]).fold(NOTHING, union);
+        let mesh = Self { positions: positions.to_vec(), triangles: triangles.to_vec(), bounds };
         let has_area = mesh.corners().any(|corners| area_vector(corners) != DVec3::ZERO);
         if has_area { Ok(mesh) } else { Err(MeshError::Empty) }
     }
@@ -100,7 +104,7 @@ impl Mesh {
 
     /// The box that holds the triangles.
     pub fn bounds(&self) -> crate::Bounds {
-        self.corners().flatten().map(|corner| [corner; 2]).fold(crate::octree::NOTHING, crate::octree::union)
+        self.bounds
     }
 
     /// The corners of each triangle.

@@ -35,6 +35,22 @@ fn nearest_points<S: Simd>(simd: S, leaf: &Leaf, point: Vectors<S>) -> Vectors<S
 }
 
 impl Sweeper<'_> {
+    /// The nearest point of each wall within `reach`, from the nearest.
+    #[inline(always)]
+    pub fn walls<S: Simd, const MOST: usize>(
+        &mut self,
+        simd: S,
+        point: Vec3,
+        limits: (f32, f32),
+    ) -> [Option<Nearest>; MOST] {
+        let (mut walls, mut found) = ([Nearest::default(); MOST], 0);
+        while found < MOST {
+            let Some(wall) = self.nearest(simd, point, limits, &walls[..found]) else { break };
+            (walls[found], found) = (wall, found + 1);
+        }
+        std::array::from_fn(|index| (index < found).then_some(walls[index]))
+    }
+
     /// The nearest point within `reach` on a solid side that stands out from the tangent planes at those in `found`.
     /// So a flat or rounded surface gives one point, and a corner gives one for each of its walls.
     #[inline(always)]

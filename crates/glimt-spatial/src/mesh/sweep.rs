@@ -79,7 +79,14 @@ impl MeshIndex {
     }
 }
 
-impl Sweeper<'_> {
+impl<'a> Sweeper<'a> {
+    /// Goes on with another mesh.
+    #[inline(always)]
+    pub fn aim_at(&mut self, mesh: &'a MeshIndex) -> &mut Self {
+        self.mesh = mesh;
+        self
+    }
+
     /// The first touch while it moves towards the surface. One that overlaps from the start touches at once.
     #[inline(always)]
     pub fn sweep<S: Simd>(&mut self, simd: S, sweep: Sweep) -> Option<Hit> {

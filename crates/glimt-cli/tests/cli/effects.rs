@@ -1,5 +1,3 @@
-//! The command as users run it.
-
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -7,63 +5,16 @@ use std::process::{Command, Stdio};
 
 use image::AnimationDecoder;
 use serde_json::Value;
-use tempfile::TempDir;
 
-const GLIMT: &str = env!("CARGO_BIN_EXE_glimt");
-
-struct Folder(TempDir);
-
-impl Folder {
-    /// With the starter effect in `fx.jsonc`.
-    fn new() -> Self {
-        let folder = Self(tempfile::tempdir().unwrap());
-        folder.succeed("new fx.jsonc");
-        folder
-    }
-
-    fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(GLIMT);
-        command.args(arguments.split(' ')).current_dir(self.0.path());
-        command
-    }
-
-    #[track_caller]
-    fn succeed(&self, arguments: &str) -> String {
-        let output = self.command(arguments).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap()
-    }
-
-    fn path(&self, name: &str) -> std::path::PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn text(&self, name: &str) -> String {
-        fs::read_to_string(self.path(name)).unwrap()
-    }
-
-    fn names(&self) -> Vec<String> {
-        let mut names: Vec<_> = fs::read_dir(self.0.path())
-            .unwrap()
-            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
-            .collect();
-        names.sort();
-        names
-    }
-}
-
-#[track_caller]
-fn assert_fails(command: &mut Command, status: i32, words: &str) {
-    let output = command.output().unwrap();
-    let errors = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.code() == Some(status) && errors.contains(words), "{}: {errors}", output.status);
-}
+use crate::support::*;
 
 #[test]
 fn new_writes_an_effect_beside_its_schema_and_never_overwrites() {
     let folder = Folder::new();
     assert!(folder.text("fx.jsonc").contains("\"$schema\": \"./glimt.schema.json\""));
     assert_eq!(folder.text("glimt.schema.json"), folder.succeed("schema"));
+    let stored = include_str!("../../../../examples/glimt.schema.json").replace('\r', "");
+    assert!(stored == folder.text("glimt.schema.json"), "run `glimt schema > examples/glimt.schema.json`");
     assert_fails(&mut folder.command("new fx.jsonc --from fire"), 1, "already exists");
     assert_fails(&mut folder.command("new other.jsonc --from fyre"), 2, "fire");
 }
@@ -105,7 +56,7 @@ fn the_dump_is_ordered_exact_and_the_same_on_any_threads() {
 #[test]
 fn files_are_told_apart_by_content_however_they_were_saved() {
     let folder = Folder::new();
-    let spark = include_str!("../src/bench/effects/firework.xml");
+    let spark = include_str!("../../src/bench/effects/firework.xml");
     for text in [spark, &folder.text("fx.jsonc")] {
         let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
         let utf16: Vec<_> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
@@ -219,8 +170,9 @@ fn models_and_cells_are_drawn() {
 fn every_workload_runs_at_about_its_count() {
     let folder = Folder::new();
     let results: Vec<Value> = serde_json::from_str(&folder.succeed("bench --count 4000 --json")).unwrap();
-    assert_eq!(results.len(), 11);
-    for result in &results {
+    assert_eq!(results.len(), 13);
+    assert!(results[11..].iter().all(|result| result["ms"].as_f64() > Some(0.0)));
+    for result in &results[..11] {
         let [particles, ms, bytes] = ["particles", "ms", "bytes_per_particle"].map(|key| result[key].as_f64().unwrap());
         assert!((3600.0..4400.0).contains(&particles) && ms > 0.0 && bytes <= 64.0, "{result}");
     }

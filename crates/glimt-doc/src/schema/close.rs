@@ -9,7 +9,7 @@ pub fn close(schema: &mut Value) {
     drop_null(schema);
     share_fields(schema);
     if schema.contains_key("properties") {
-        schema.insert("additionalProperties".into(), false.into());
+        schema.entry("additionalProperties").or_insert(false.into());
     }
     if let Some(default) = schema.get_mut("default") {
         shorten_floats(default);
@@ -18,7 +18,7 @@ pub fn close(schema: &mut Value) {
         match (key.as_str(), child) {
             ("properties" | "$defs", Value::Object(children)) => children.values_mut().for_each(close),
             ("oneOf" | "anyOf", Value::Array(children)) => children.iter_mut().for_each(close),
-            ("items", child) => close(child),
+            ("items" | "additionalProperties", child) => close(child),
             _ => {}
         }
     }

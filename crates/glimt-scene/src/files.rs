@@ -1,0 +1,230 @@
+//! Reading scenes and their effects, and reading them again when they are saved.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glimt_doc::{Difference, Document, Error, Fault, Id, MAX_BYTES, Origin, path, unknown_name};
+use glimt_sim::effect::{Effect, FORMAT_VERSION, check_version};
+use serde_json::{Value, json};
+
+use crate::format::{FILES, Format, is_scene};
+use crate::library::named_at;
+use crate::{Library, ReadScene, Scene, SceneSettings};
+
+pub(crate) struct Files {
+    pub library: Arc<dyn Library>,
+    /// The scene's own file, if it has one.
+    pub main: String,
+    /// The file of the effect that it stands for, if it does.
+    opened_effect: String,
+    /// Why each file could not be read when it was last tried.
+    failures: BTreeMap<String, Error>,
+}
+
+impl Files {
+    pub fn new(library: Arc<dyn Library>) -> Self {
+        Self { library, main: String::new(), opened_effect: String::new(), failures: BTreeMap::new() }
+    }
+}
+
+/// The checked data of an effect's file.
+pub(crate) fn read_effect(library: &dyn Library, format: &Format, file: &str) -> Result<Value, Error> {
+    let check = |value: Value| match is_scene(&value) {
+        true => Err(Error::new(Fault::WrongType, "", "this is a scene, where an effect is needed")),
+        false => Effect::from_value(value.clone(), format.registry()).map(|_| value),
+    };
+    library.document(file).and_then(check).map_err(|error| library.located(file, error))
+}
+
+/// The file that an item was read from, or nothing for the scene's own, and its path there.
+pub(crate) fn home_of(document: &Document, item: Id) -> (Option<String>, String) {
+    let effect = document.scope(item).filter(|&scope| document.spot(scope).is_some_and(|spot| &*spot.list == FILES));
+    let file = effect.and_then(|effect| document.read(effect, "id").ok());
+    (file, document.path_from(effect.unwrap_or(Id::ROOT), item))
+}
+
+impl Scene {
+    /// Opens a file of the settings' library. An effect's file gives a scene of just that effect.
+    ///
+    /// Only a fault in the file itself is an error. Those of the files that it names are [`Self::problems`].
+    pub fn open(settings: SceneSettings, file: &str) -> Result<Self, Error> {
+        let mut scene = Self::new(settings);
+        if is_scene(&scene.files.library.document(file)?) {
+            scene.files.main = file.into();
+            scene.reload(file)?;
+        } else {
+            scene.files.opened_effect = file.into();
+            scene.read_effect(file)?;
+            scene.set_value(json!({ "nodes": [{ "effect": { "file": file, "seed": 0 } }] }))?;
+        }
+        scene.document.clear_history();
+        Ok(scene)
+    }
+
+    /// Makes the scene equal to the data of a scene file, in one transaction that changes only what differs.
+    pub fn set_value(&mut self, value: Value) -> Result<(), Error> {
+        check_version(&value)?;
+        if value.get(FILES).is_some() {
+            return Err(Error::new(Fault::UnknownField, FILES, unknown_name("field", FILES, [])));
+        }
+        self.edit(format!("Load {}", self.files.main).trim_end(), |edit| {
+            edit.origin = Origin::FILE;
+            edit.replace(Id::ROOT, value, &[FILES])
+        })
+    }
+
+    /// The scene as the data of its file, without the effects that have files of their own.
+    pub fn to_value(&self) -> Result<Value, Error> {
+        let mut value = json!({ "version": FORMAT_VERSION, "nodes": [] });
+        let Value::Object(fields) = self.document.to_value(Id::ROOT)? else { return Ok(value) };
+        fields.into_iter().filter(|(name, _)| name != FILES).for_each(|(name, field)| value[name] = field);
+        Ok(value)
+    }
+
+    /// The text of its file. A scene that is too deep or too large to be opened again is refused.
+    pub fn to_json(&self) -> Result<String, Error> {
+        let value = self.to_value()?;
+        let texts = [true, false]
+            .into_iter()
+            .map(|indented| if indented { format!("{value:#}\n") } else { format!("{value}\n") });
+        let too_large = || {
+            Error::new(
+                Fault::TooLarge,
+                "",
+                format!("the scene would be larger than the {} MiB that a file may be", MAX_BYTES >> 20),
+            )
+        };
+        { texts }.find(|text| text.len() <= MAX_BYTES).ok_or_else(too_large)
+    }
+
+    /// The effect that it was opened from, if it was.
+    fn only_effect(&self) -> Option<Id> {
+        self.document.effect_named(&self.files.opened_effect)
+    }
+
+    /// How another differs from it, by meaning. Two that were opened from effects are compared as those. The files that
+    /// scenes name are not looked into.
+    pub fn differences(&self, other: &Self) -> Result<Vec<Difference>, Error> {
+        match (self.only_effect(), other.only_effect()) {
+            (None, None) => self.document.differences(Id::ROOT, other.to_value()?, &[FILES]),
+            (Some(own), Some(theirs)) => {
+                let mut value = other.document.to_value(theirs)?;
+                value["id"] = self.files.opened_effect.clone().into();
+                self.document.differences(own, value, &[])
+            }
+            _ => Err(Error::new(
+                Fault::WrongType,
+                "",
+                "one is an effect and the other a scene, so they cannot be compared",
+            )),
+        }
+    }
+
+    /// Where it gets its files.
+    pub fn library(&self) -> &Arc<dyn Library> {
+        &self.files.library
+    }
+
+    /// Takes in every file that has been saved since the last call, and returns their names. Call it in each frame.
+    ///
+    /// A file is compared with what the scene has, and the differences are one transaction, so live particles survive.
+    /// If it is broken, the last good state runs on, and the error is among the [`Self::problems`].
+    pub fn reload_changed(&mut self) -> Vec<String> {
+        let changed = self.files.library.changed();
+        for file in &changed {
+            let is_effect =
+                self.document.effect_named(file).is_some_and(|effect| home_of(&self.document, effect).0.is_some());
+            match *file == self.files.main || is_effect {
+                true => _ = self.reload(file),
+                false => {
+                    self.files.failures.remove(file);
+                    self.graph.reload_models(&*self.files.library);
+                    self.cast.outdate();
+                    self.load_wanted_files();
+                }
+            }
+            self.catch_up();
+        }
+        if !changed.is_empty() {
+            self.agents.retain(|signal| signal.upgrade().inspect(|signal| signal.files_changed()).is_some());
+        }
+        changed
+    }
+
+    fn reload(&mut self, file: &str) -> Result<(), Error> {
+        let library = self.files.library.clone();
+        let outcome = match file == self.files.main {
+            true => library.document(file).and_then(|value| match is_scene(&value) {
+                true => self.set_value(value),
+                false => Err(Error::new(Fault::Missing, "", "a scene needs the field \"nodes\"")),
+            }),
+            false => self.read_effect(file),
+        };
+        let outcome = outcome.map_err(|error| library.located(file, error));
+        match &outcome {
+            Ok(()) => self.files.failures.remove(file),
+            Err(error) => self.files.failures.insert(file.into(), error.clone()),
+        };
+        outcome
+    }
+
+    fn read_effect(&mut self, file: &str) -> Result<(), Error> {
+        let mut value = read_effect(&*self.files.library, &self.format, file)?;
+        value["id"] = file.into();
+        self.document.edit(format!("Load {file}"), |edit| {
+            let known = edit.effect_named(file);
+            (edit.origin, edit.undoable) = (Origin::FILE, known.is_some());
+            match known {
+                Some(effect) => edit.replace(effect, value, &[]),
+                None => edit.insert(Id::ROOT, FILES, None, value).map(drop),
+            }
+        })
+    }
+
+    /// Reads the effects that nodes have come to name.
+    pub(crate) fn load_wanted_files(&mut self) {
+        let is_new = |file: &&str| {
+            self.document.effect_named(file).is_none()
+                && !self.files.failures.contains_key(*file)
+                && *file != self.files.main
+        };
+        let files: Vec<_> = self.cast.effects.wanted_files().into_iter().filter(is_new).map(String::from).collect();
+        files.iter().for_each(|file| _ = self.reload(file));
+    }
+
+    /// Why it is not running as its files say: what is broken or missing, and listeners' edits that were refused.
+    pub fn problems(&self) -> Vec<Error> {
+        let Files { library, main, failures, .. } = &self.files;
+        let mut problems: Vec<_> = failures.get(main).into_iter().chain(self.document.refusals()).cloned().collect();
+        let mut about_items: Vec<_> = self.cast.problems().collect();
+        for (node, _, file, _) in self.cast.effects.players() {
+            match (self.document.effect_named(file), failures.get(file)) {
+                (Some(_), None) => {}
+                (_, Some(error)) if error.fault != Fault::Unreadable => problems.push(error.clone()),
+                (_, Some(error)) => about_items.push((node, named_at("effect/file", error))),
+                (None, None) => about_items
+                    .push((node, Error::new(Fault::WrongType, "effect/file", "a scene cannot be its own effect"))),
+            }
+        }
+        let unreadable =
+            self.graph.models().filter_map(|(node, geometry)| Some((node, geometry.resolve(&**library).err()?)));
+        about_items.extend(unreadable.map(|(node, error)| (node, named_at("mesh/file", &error))));
+        about_items.sort_by_key(|problem| problem.0);
+
+        let mut by_file = BTreeMap::<_, Vec<_>>::new();
+        for (item, error) in about_items {
+            let (file, at) = home_of(&self.document, item);
+            by_file
+                .entry(file.unwrap_or_else(|| main.clone()))
+                .or_default()
+                .push(Error { path: path::join(&at, &error.path), ..error });
+        }
+        for (file, mut errors) in by_file {
+            library.locate(&file, &mut errors);
+            problems.extend(errors);
+        }
+        let mut seen = std::collections::HashSet::new();
+        problems.retain(|problem| seen.insert(problem.to_string()));
+        problems
+    }
+}

@@ -1,0 +1,24 @@
+//! Scenes: a tree of nodes in a document, and all that follows from it.
+//!
+//! ```text
+//! transaction ─> Document ─> change set ─┬─> Graph ─> dirty events
+//!                                        ├─> effects and colliders in a World
+//!                                        └─> agents, and any other listener
+//! ```
+
+pub mod agents;
+mod cast;
+mod drawing;
+mod editing;
+mod files;
+pub mod format;
+mod graph;
+mod library;
+pub mod report;
+mod scene;
+
+pub use drawing::Viewpoint;
+pub use editing::{EditScene, ReadScene};
+pub use graph::{Dirty, Event, EventListenerId, Flow, Graph, Handle, RenderState, Transform};
+pub use library::{Library, load_assets};
+pub use scene::{DocumentMut, Scene, SceneSettings};

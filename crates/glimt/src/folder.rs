@@ -1,0 +1,182 @@
+//! The files in a folder, as the library of a scene.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant, SystemTime};
+
+use glimt_doc::{Jsonc, MAX_BYTES};
+use serde_json::Value;
+
+use crate::effect::{AssetKind, Assets, Renderer};
+use crate::scene::Library;
+use crate::{Error, read};
+
+/// Files are looked at this often. Editors save in several steps, so one counts as changed once it has then stayed the
+/// same for as long.
+const POLL: Duration = Duration::from_millis(40);
+
+/// Only this many errors of one file get their line, which takes a pass over its text for each.
+const MOST_LOCATED: usize = 1000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    Document,
+    Mesh,
+    Particles,
+    Texture,
+}
+
+/// The time and size of each file that is there.
+type Stamps = Vec<Option<(SystemTime, u64)>>;
+
+fn stamps(paths: &[PathBuf]) -> Stamps {
+    paths
+        .iter()
+        .map(|path| path.metadata().ok().and_then(|found| Some((found.modified().ok()?, found.len()))))
+        .collect()
+}
+
+#[derive(Debug, Default)]
+struct Content {
+    /// That of a JSONC file.
+    text: String,
+    value: Value,
+    assets: Assets,
+    warnings: Vec<Error>,
+}
+
+#[derive(Debug)]
+struct Entry {
+    /// Every place where it could be.
+    paths: Vec<PathBuf>,
+    /// From before it was read, and from the last look.
+    stamps: [Stamps; 2],
+    /// It is read outside the lock, so that a large file holds up only those who need it.
+    content: Arc<OnceLock<Result<Content, Error>>>,
+}
+
+#[derive(Debug, Default)]
+struct State {
+    entries: BTreeMap<(String, Kind), Entry>,
+    last_look: Option<Instant>,
+}
+
+/// Reads Glimt and SPARK files, models and tables of particles by their names from a folder. It keeps what it has read,
+/// and notices when that is saved again.
+#[derive(Debug)]
+pub struct Folder {
+    root: PathBuf,
+    state: Mutex<State>,
+}
+
+fn read_document(path: &Path) -> Result<Content, Error> {
+    let bytes = read::bytes(path, MAX_BYTES)?;
+    let text = glimt_doc::decode(&bytes)?;
+    if glimt_spark::is_spark(&text) {
+        let glimt_spark::Import { effect, warnings } = glimt_spark::import(&text)?;
+        return Ok(Content { value: effect.to_value(), warnings, ..Content::default() });
+    }
+    Ok(Content { value: Jsonc::parse(&text)?.value()?, text: text.into(), ..Content::default() })
+}
+
+impl Folder {
+    /// Names are relative to `root`, and may lead out of it.
+    pub fn new(root: impl Into<PathBuf>) -> Self {
+        Self { root: root.into(), state: Mutex::default() }
+    }
+
+    /// The folder of a file, and that file's name there.
+    pub fn of(file: &Path) -> (Self, String) {
+        let name = file.file_name().unwrap_or(file.as_os_str()).to_string_lossy().into();
+        (Self::new(file.parent().filter(|_| file.file_name().is_some()).unwrap_or(Path::new(""))), name)
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn watch(&self, name: &str, kind: Kind, paths: &[PathBuf]) -> Arc<OnceLock<Result<Content, Error>>> {
+        let new = || Entry { stamps: [stamps(paths), Vec::new()], paths: paths.into(), content: Arc::default() };
+        self.lock().entries.entry((name.into(), kind)).or_insert_with(new).content.clone()
+    }
+
+    fn read<T>(&self, name: &str, kind: Kind, take: impl FnOnce(&Content) -> T) -> Result<T, Error> {
+        let path = read::beside(&self.root, name);
+        let in_file = |error: Error| if error.file.is_some() { error } else { error.in_file(path.display()) };
+        let load = || {
+            let mut content = if kind == Kind::Document { read_document(&path)? } else { Content::default() };
+            match kind {
+                Kind::Mesh => content.assets.insert_mesh(name, read::load_mesh(&path)?),
+                Kind::Particles => content.warnings = read::load_particles(&path, &mut content.assets, name)?,
+                Kind::Document | Kind::Texture => {}
+            }
+            Ok(Content { warnings: content.warnings.into_iter().map(in_file).collect(), ..content })
+        };
+        let content = self.watch(name, kind, std::slice::from_ref(&path));
+        content.get_or_init(|| load().map_err(in_file)).as_ref().map(take).map_err(Clone::clone)
+    }
+}
+
+impl Library for Folder {
+    fn document(&self, name: &str) -> Result<Value, Error> {
+        self.read(name, Kind::Document, |content| content.value.clone())
+    }
+
+    fn asset(&self, kind: AssetKind, name: &str) -> Result<Assets, Error> {
+        self.read(name, if kind == AssetKind::Mesh { Kind::Mesh } else { Kind::Particles }, |content| {
+            content.assets.clone()
+        })
+    }
+
+    fn has_texture(&self, effect: &str, texture: &str) -> bool {
+        let Ok(file) = std::path::absolute(read::beside(&self.root, if effect.is_empty() { "_" } else { effect }))
+        else {
+            return false;
+        };
+        let paths: Vec<_> = Renderer::texture_paths(file.parent().unwrap_or(&file), texture).collect();
+        self.watch(&paths[0].to_string_lossy(), Kind::Texture, &paths);
+        paths.iter().any(|path| path.is_file())
+    }
+
+    fn locate(&self, name: &str, errors: &mut [Error]) {
+        if name.is_empty() {
+            return;
+        }
+        errors.iter_mut().for_each(|error| error.file = Some(read::beside(&self.root, name).display().to_string()));
+        _ = self.read(name, Kind::Document, |content| {
+            if let Ok(text) = Jsonc::parse(&content.text) {
+                errors.iter_mut().take(MOST_LOCATED).for_each(|error| *error = text.locate(error.clone()));
+            }
+        });
+    }
+
+    fn changed(&self) -> Vec<String> {
+        let mut state = self.lock();
+        if state.last_look.is_some_and(|look| look.elapsed() < POLL) {
+            return Vec::new();
+        }
+        state.last_look = Some(Instant::now());
+        let has_changed = |_: &_, entry: &mut Entry| {
+            let now = stamps(&entry.paths);
+            std::mem::replace(&mut entry.stamps[1], now.clone()) == now && now != entry.stamps[0]
+        };
+        let mut names: Vec<_> = state.entries.extract_if(.., has_changed).map(|((name, _), _)| name).collect();
+        names.dedup();
+        names
+    }
+
+    fn warnings(&self) -> Vec<Error> {
+        let state = self.lock();
+        state
+            .entries
+            .values()
+            .filter_map(|entry| entry.content.get()?.as_ref().ok())
+            .flat_map(|content| content.warnings.clone())
+            .collect()
+    }
+
+    fn paths(&self) -> Vec<PathBuf> {
+        self.lock().entries.values().flat_map(|entry| entry.paths.clone()).filter(|path| path.exists()).collect()
+    }
+}
