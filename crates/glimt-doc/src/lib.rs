@@ -6,6 +6,7 @@
 mod change;
 mod document;
 mod error;
+mod id_map;
 mod json;
 mod jsonc;
 mod listen;
@@ -17,6 +18,7 @@ mod text;
 pub use change::{Change, ChangeSet, Id, Link, Origin, Rank, Spot};
 pub use document::{Difference, Document, Reference, Rules, Transaction};
 pub use error::{Error, Fault, Place, unknown_name};
+pub use id_map::Places;
 pub use json::{Json, to_value};
 pub use jsonc::Jsonc;
 pub use listen::{Filter, Heard, ListenerId, Subscription};

@@ -160,7 +160,7 @@ impl Scene {
     }
 
     /// See [`Graph::set_pose`]. The node's effects and colliders travel there during the next [`Self::advance`].
-    #[inline]
+    #[inline(always)]
     pub fn set_pose(&mut self, node: Handle, pose: Transform) {
         self.graph.set_pose(node, pose);
     }

@@ -1,4 +1,4 @@
-//! A real-time particle engine.
+//! A real-time particle and scene engine.
 //!
 //! An effect comes from a file, with [`load`], or from code:
 //!
@@ -69,3 +69,7 @@ pub mod scene {
 #[cfg(all(doctest, feature = "render"))]
 #[doc = include_str!("../../../docs/rust.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/scenes.md")]
+struct Scenes;

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 
 use super::list::List;
 use super::names::{Facts, Names};
+use crate::id_map::IdMap;
 use crate::schema::{Schema, ShapeId};
 use crate::{Error, Fault, Id, Json, Rank, Spot, Table};
 
@@ -66,9 +66,9 @@ pub(crate) struct Item {
 #[derive(Debug)]
 pub(crate) struct Store {
     pub schema: Arc<Schema>,
-    pub items: Table<Id, Item>,
+    pub items: IdMap<Item>,
     /// By parent, and apart from it, so that the changes of a set can be made in any order.
-    pub lists: FxHashMap<Id, Vec<List>>,
+    pub lists: IdMap<Vec<List>>,
     pub names: Names,
     /// What the open transaction has touched, as it was before.
     pub journal: Table<Id, Option<Record>>,
@@ -84,10 +84,12 @@ impl Store {
     pub fn new(schema: Arc<Schema>) -> Self {
         let role = Arc::new(Role { class: ShapeId::ROOT, scope: Id::ROOT, part_of: None });
         let record = Record { seat: None, json: Json::new(&Value::Object(Map::new())), role };
+        let mut items = IdMap::default();
+        items.get_or_insert_with(Id::ROOT, || Item { record, facts: None, is_settled: true });
         Self {
             schema,
-            items: [(Id::ROOT, Item { record, facts: None, is_settled: true })].into_iter().collect(),
-            lists: FxHashMap::default(),
+            items,
+            lists: IdMap::default(),
             names: Names::default(),
             journal: Table::default(),
             unsettled: Vec::new(),
@@ -143,12 +145,12 @@ impl Store {
             seats[1].into_iter().for_each(|seat| self.take(seat));
         }
         match new {
-            None => self.names.replace(id, self.items.swap_remove(&id).and_then(|item| item.facts).as_deref(), None),
+            None => self.names.replace(id, self.items.remove(&id).and_then(|item| item.facts).as_deref(), None),
             Some((seat, json)) => {
                 let role =
                     old.as_ref().map_or_else(|| self.items[&Id::ROOT].record.role.clone(), |old| old.role.clone());
                 let record = Record { seat, json, role };
-                let item = self.items.entry(id).or_insert_with(|| Item {
+                let item = self.items.get_or_insert_with(id, || Item {
                     record: record.clone(),
                     facts: None,
                     is_settled: true,
@@ -170,7 +172,7 @@ impl Store {
     }
 
     fn take(&mut self, seat: &Seat) {
-        let lists = self.lists.entry(seat.parent).or_default();
+        let lists = self.lists.get_or_insert_with(seat.parent, Vec::new);
         let index = lists.iter().position(|list| list.key == seat.list).unwrap_or_else(|| {
             lists.reserve_exact(1);
             lists.push(List::new(seat.list.clone()));

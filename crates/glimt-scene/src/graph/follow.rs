@@ -1,6 +1,7 @@
 //! Keeps the graph equal to its document.
 
 use glimt_doc::{Change, ChangeSet, Document, Id};
+use glimt_kernel::prefetch_item;
 use rustc_hash::FxHashSet;
 
 use super::looks::Look;
@@ -13,6 +14,7 @@ use crate::format::{Geometry, Node, Shape, owners};
 struct Edit {
     is_new: bool,
     transform: bool,
+    other_fields: bool,
     shapes: bool,
 }
 
@@ -32,7 +34,7 @@ impl Graph {
     ) {
         let (mut leaving, mut arriving, mut edits) = (Vec::new(), Vec::new(), Vec::<(Id, Edit)>::new());
         for change in &set.changes {
-            let (item, slot) = (change.item(), self.slots.get(&change.item()).copied().filter(|&slot| slot != ROOT));
+            let (item, slot) = (change.item(), self.slots.get(change.item()).filter(|&slot| slot != ROOT));
             match (change, slot) {
                 (Change::Remove { .. }, Some(slot)) => leaving.push(slot),
                 (Change::Move { from, to, .. }, Some(slot)) if from.parent != to.parent => {
@@ -41,16 +43,16 @@ impl Graph {
                 }
                 (Change::Insert { to, .. }, None) if document.class(item) == Some("Node") => {
                     arriving.push((item, to.parent));
-                    edits.push((item, Edit { is_new: true, transform: true, shapes: true }));
+                    edits.push((item, Edit { is_new: true, transform: true, other_fields: true, shapes: true }));
                 }
-                (Change::Set { field, .. }, Some(_)) => {
-                    edits.push((
-                        item,
-                        Edit { transform: matches!(&**field, "position" | "rotation" | "scale"), ..Edit::default() },
-                    ));
+                (Change::Set { field, .. }, Some(slot)) => {
+                    // It arrives while the node's fields are read.
+                    prefetch_item(&raw const self.locals[slot as usize]);
+                    let transform = matches!(&**field, "position" | "rotation" | "scale");
+                    edits.push((item, Edit { transform, other_fields: !transform, ..Edit::default() }));
                 }
                 (_, None) => {
-                    let nodes = owners(document, change).filter(|owner| self.slots.contains_key(owner));
+                    let nodes = owners(document, change).filter(|owner| self.slots.get(*owner).is_some());
                     edits.extend(nodes.map(|node| (node, Edit { shapes: true, ..Edit::default() })));
                 }
                 _ => {}
@@ -63,9 +65,13 @@ impl Graph {
         let (mut restyled, mut inheriting) = (Vec::new(), Vec::new());
         for edits in edits.chunk_by(|a, b| a.0 == b.0) {
             let (id, any) = (edits[0].0, |has: fn(Edit) -> bool| edits.iter().any(|edit| has(edit.1)));
-            let (slot, Some(node)) = (self.slots[&id], own_fields(document, id)) else { continue };
+            let (slot, Some(node)) = (self.slot_of(id), own_fields(document, id)) else { continue };
             if any(|edit| edit.transform) {
-                self.pose(slot, Transform::of(&node));
+                let transform = Transform::of(&node);
+                self.pose(slot, transform, transform.rotation_factor().expect("the document has checked it"));
+            }
+            if !any(|edit| edit.other_fields || edit.shapes) {
+                continue;
             }
             let shapes = (any(|edit| edit.shapes) || node.vectors.is_none()).then(|| {
                 node.vectors.as_ref().and_then(|_| document.read(id, "vectors/shapes").ok()).unwrap_or_default()
@@ -77,7 +83,7 @@ impl Graph {
             _ = if node.camera.is_some() { self.cameras.insert(id) } else { self.cameras.remove(&id) };
             edited(id, Some((self.handle_at(slot), &node)));
         }
-        inheriting.extend(arriving.iter().map(|(node, _)| self.slots[node]));
+        inheriting.extend(arriving.iter().map(|(node, _)| self.slot_of(*node)));
         self.inherit(inheriting);
         self.tell_all(Dirty::Attached, &attached);
         self.tell_all(Dirty::RenderState, &restyled);
@@ -108,20 +114,20 @@ impl Graph {
     /// Puts nodes under their parents, adding those that are new. Returns those that have not simply come with a new parent.
     fn attach(&mut self, arriving: &[(Id, Id)]) -> Vec<u32> {
         let new: FxHashSet<_> =
-            arriving.iter().map(|arrival| arrival.0).filter(|node| !self.slots.contains_key(node)).collect();
+            arriving.iter().map(|arrival| arrival.0).filter(|node| self.slots.get(*node).is_none()).collect();
         arriving.iter().filter(|arrival| new.contains(&arrival.0)).for_each(|&(node, _)| _ = self.add(node));
         // Backwards, since each becomes the first child, and children are best visited in the order of their slots.
         for (node, parent) in arriving.iter().rev() {
-            let (slot, parent) = (self.slots[node], self.slots.get(parent).copied().unwrap_or(ROOT));
+            let (slot, parent) = (self.slot_of(*node), self.slots.get(*parent).unwrap_or(ROOT));
             self.link(slot, parent);
             self.outdate_parent(slot);
             self.mark_posed(slot);
         }
-        self.set_depths(arriving.iter().map(|(node, _)| self.slots[node]).collect());
+        self.set_depths(arriving.iter().map(|(node, _)| self.slot_of(*node)).collect());
         arriving
             .iter()
             .filter(|(node, parent)| !(new.contains(node) && new.contains(parent)))
-            .map(|(node, _)| self.slots[node])
+            .map(|(node, _)| self.slot_of(*node))
             .collect()
     }
 

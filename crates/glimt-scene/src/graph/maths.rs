@@ -1,8 +1,9 @@
 //! Transforms. They use no operation whose result varies by processor, since effects and colliders follow them.
 
-use glam::{DAffine3, DMat3, DQuat, DVec3, Mat3, Mat3A, Quat, Vec3, Vec3A};
+use glam::{DAffine3, DMat3, DQuat, DVec3, Mat3, Quat, Vec3, Vec4, Vec4Swizzles};
 use glimt_sim::{Pose, sin_cos_turns};
 
+use super::Local;
 use crate::format::Node;
 
 /// Scales, turns and then moves a node within its parent.
@@ -38,25 +39,14 @@ impl Transform {
         Self { position: node.position.into(), rotation, scale: node.scale.axes().into() }
     }
 
+    /// Two over the squared length of its rotation, unless it cannot be used.
     #[inline(always)]
-    pub(super) fn is_usable(&self) -> bool {
-        let length = self.rotation.length_squared();
+    pub(super) fn rotation_factor(&self) -> Option<f32> {
+        let [x, y, z, w] = (Vec4::from(self.rotation) * Vec4::from(self.rotation)).to_array();
+        let length = (x + z) + (y + w);
         // Nothing but a finite number gives 0 when it is multiplied by 0.
-        self.position.element_sum() * 0.0 + f64::from(self.scale.element_sum() * 0.0) == 0.0
-            && (1e-30..1e30).contains(&length)
-    }
-
-    #[inline(always)]
-    fn axes(&self) -> [Vec3; 3] {
-        let [x, y, z, w] = self.rotation.to_array();
-        let twice = Vec3::new(x, y, z) * (2.0 / (x * x + y * y + z * z + w * w));
-        let (squares, turn) = (twice * Vec3::new(x, y, z), twice * w);
-        let (xy, yz, zx) = (twice.x * y, twice.y * z, twice.z * x);
-        [
-            Vec3::new(1.0 - squares.y - squares.z, xy + turn.z, zx - turn.y) * self.scale.x,
-            Vec3::new(xy - turn.z, 1.0 - squares.x - squares.z, yz + turn.x) * self.scale.y,
-            Vec3::new(zx + turn.y, yz - turn.x, 1.0 - squares.x - squares.y) * self.scale.z,
-        ]
+        let is_finite = (self.position.element_sum() + f64::from(self.scale.element_sum())) * 0.0 == 0.0;
+        (is_finite && (1e-30..1e30).contains(&length)).then(|| 2.0 / length)
     }
 }
 
@@ -67,30 +57,49 @@ impl Default for Transform {
 }
 
 /// Where a node is in the world, in one cache line. Only its origin needs double precision.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
 pub(super) struct Placement {
     origin: DVec3,
-    axes: Mat3,
+    /// Three columns of three, and room to move the last as four.
+    axes: [f32; 10],
 }
 
 impl Placement {
-    pub const IDENTITY: Self = Self { origin: DVec3::ZERO, axes: Mat3::IDENTITY };
+    pub const IDENTITY: Self = Self { origin: DVec3::ZERO, axes: [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0] };
 
-    /// That of a child.
+    /// In the form that its children need.
     #[inline(always)]
-    pub fn then(&self, local: &Transform) -> Self {
-        let (Mat3A { x_axis, y_axis, z_axis }, [x, y, z]) = (Mat3A::from(self.axes), local.axes());
-        let turned =
-            |v: Vec3| Vec3::from(x_axis * Vec3A::splat(v.x) + y_axis * Vec3A::splat(v.y) + z_axis * Vec3A::splat(v.z));
-        Self {
-            origin: self.origin + self.axes.as_dmat3() * local.position,
-            axes: Mat3::from_cols(turned(x), turned(y), turned(z)),
-        }
+    pub fn as_parent(&self) -> Parent {
+        let axes = [0, 3, 6].map(|first| Vec4::from_slice(&self.axes[first..]));
+        Parent { origin: self.origin, axes, wide: axes.map(|axis| axis.xyz().as_dvec3()) }
     }
 
     pub fn affine(&self) -> DAffine3 {
-        DAffine3 { matrix3: self.axes.as_dmat3(), translation: self.origin }
+        DAffine3 { matrix3: Mat3::from_cols_slice(&self.axes).as_dmat3(), translation: self.origin }
+    }
+}
+
+pub(super) struct Parent {
+    origin: DVec3,
+    axes: [Vec4; 3],
+    wide: [DVec3; 3],
+}
+
+impl Parent {
+    #[inline(always)]
+    pub fn place(&self, local: &Local, child: &mut Placement) {
+        let ([x, y, z], rotation) = (self.axes, Vec4::from(local.rotation));
+        let twice = rotation * local.rotation_factor;
+        let (squares, mixed, turn) = (twice * rotation, twice * rotation.yzxw(), twice.zxyw() * rotation.wwww());
+        let (diagonal, plus, minus) = (Vec4::ONE - squares.yxxw() - squares.zzyw(), mixed + turn, mixed - turn);
+        ((x * diagonal.xxxx() + y * plus.xxxx() + z * minus.zzzz()) * local.scale.x).write_to_slice(&mut child.axes);
+        ((x * minus.xxxx() + y * diagonal.yyyy() + z * plus.yyyy()) * local.scale.y)
+            .write_to_slice(&mut child.axes[3..]);
+        ((x * plus.zzzz() + y * minus.yyyy() + z * diagonal.zzzz()) * local.scale.z)
+            .write_to_slice(&mut child.axes[6..]);
+        let ([x, y, z], position) = (self.wide, local.position);
+        child.origin = self.origin + (x * position.x + y * position.y + z * position.z);
     }
 }
 

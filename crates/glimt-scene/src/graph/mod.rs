@@ -5,15 +5,15 @@ mod events;
 mod follow;
 mod looks;
 mod maths;
+mod sweep;
 mod transforms;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::Vec3;
-use glimt_doc::Id;
+use glimt_doc::{Id, Places};
 use glimt_sim::SolidShape;
-use rustc_hash::FxHashMap;
 
 pub use events::{Dirty, Event, EventListenerId, Flow};
 pub(crate) use follow::own_fields;
@@ -27,6 +27,7 @@ pub(crate) use bounds::Corners;
 use events::Ears;
 use looks::Look;
 use maths::Placement;
+use sweep::Sweep;
 
 /// No node.
 const NONE: u32 = u32::MAX;
@@ -68,6 +69,7 @@ struct Local {
     rotation: glam::Quat,
     position: glam::DVec3,
     scale: Vec3,
+    rotation_factor: f32,
     generation: u32,
     parent: u32,
 }
@@ -107,7 +109,8 @@ pub(crate) struct Content {
 /// The nodes of a [`Scene`](crate::Scene), by [`Handle`]. A call with a handle that has outlived its node does nothing,
 /// and a query gives nothing.
 pub struct Graph {
-    slots: FxHashMap<Id, u32>,
+    slots: Places,
+    len: usize,
     free: Vec<u32>,
     // By slot.
     ids: Vec<Id>,
@@ -125,6 +128,7 @@ pub struct Graph {
     posed: Vec<u32>,
     /// The nodes that moved in the last update, by their depth below the highest.
     levels: Vec<Vec<u32>>,
+    sweep: Sweep,
     /// Those among all that have moved that carry something, until the scene takes them.
     pub(crate) carriers: Vec<Handle>,
     /// Those whose visibility has changed, likewise.
@@ -142,9 +146,10 @@ impl std::fmt::Debug for Graph {
 impl Graph {
     pub(crate) fn new() -> Self {
         let (slots, free, ids, flags, locals, placements, kin, depths, states, contents) = Default::default();
-        let (drawn, cameras, posed, levels, carriers, shown_or_hidden, boxes, ears) = Default::default();
+        let (drawn, cameras, posed, levels, sweep, carriers, shown_or_hidden, boxes, ears) = Default::default();
         let mut graph = Self {
             slots,
+            len: 0,
             free,
             ids,
             flags,
@@ -158,6 +163,7 @@ impl Graph {
             cameras,
             posed,
             levels,
+            sweep,
             carriers,
             shown_or_hidden,
             boxes,
@@ -169,7 +175,7 @@ impl Graph {
 
     /// How many nodes it has.
     pub fn len(&self) -> usize {
-        self.slots.len() - 1
+        self.len - 1
     }
 
     /// Whether it has none.
@@ -184,7 +190,7 @@ impl Graph {
 
     /// The handle of a node.
     pub fn handle(&self, node: Id) -> Option<Handle> {
-        self.slots.get(&node).map(|&slot| self.handle_at(slot))
+        self.slots.get(node).map(|slot| self.handle_at(slot))
     }
 
     /// The id of a node.
@@ -218,6 +224,10 @@ impl Graph {
             .map(|_| node.slot as usize)
     }
 
+    fn slot_of(&self, node: Id) -> u32 {
+        self.slots.get(node).expect("the graph has the node")
+    }
+
     fn handle_at(&self, slot: u32) -> Handle {
         Handle { slot, generation: self.locals[slot as usize].generation }
     }
@@ -241,7 +251,7 @@ impl Graph {
         let slot = self.free.pop().unwrap_or_else(|| {
             self.ids.push(id);
             self.flags.push(0);
-            self.locals.push(Local { position, rotation, scale, generation: 0, parent: NONE });
+            self.locals.push(Local { position, rotation, scale, rotation_factor: 2.0, generation: 0, parent: NONE });
             self.placements.push(Placement::IDENTITY);
             self.kin.push(Kin { first_child: NONE, next: NONE, previous: NONE });
             self.depths.push(0);
@@ -250,14 +260,16 @@ impl Graph {
             self.ids.len() as u32 - 1
         });
         (self.ids[slot as usize], self.flags[slot as usize]) = (id, flag::USED);
-        self.slots.insert(id, slot);
+        self.slots.set(id, Some(slot));
+        self.len += 1;
         slot
     }
 
     /// Removes a node that has neither parent nor children any more.
     fn discard(&mut self, slot: u32) {
         let index = slot as usize;
-        self.slots.remove(&self.ids[index]);
+        self.slots.set(self.ids[index], None);
+        self.len -= 1;
         self.cameras.remove(&self.ids[index]);
         self.drawn.remove(&slot);
         self.boxes.forget(slot);
@@ -269,6 +281,7 @@ impl Graph {
     }
 
     fn link(&mut self, slot: u32, parent: u32) {
+        self.sweep.forget_order();
         let next = std::mem::replace(&mut self.kin[parent as usize].first_child, slot);
         (self.kin[slot as usize].next, self.kin[slot as usize].previous) = (next, NONE);
         if next != NONE {
@@ -279,6 +292,7 @@ impl Graph {
     }
 
     fn unlink(&mut self, slot: u32) {
+        self.sweep.forget_order();
         let (Kin { next, previous, .. }, parent) =
             (self.kin[slot as usize], std::mem::replace(&mut self.locals[slot as usize].parent, NONE));
         match previous {

@@ -12,53 +12,89 @@ use super::{Dirty, Graph, Handle, Local, ROOT, Transform, children, flag};
 /// With fewer nodes than this for each, waking threads costs more than it saves.
 const NODES_PER_THREAD: usize = 8192;
 
+/// Once one node in this many is posed, going through all is quicker than finding those under them.
+const SWEPT_SHARE: usize = 6;
+
 /// How many nodes ahead memory is fetched.
-const AHEAD: usize = 12;
+const AHEAD: usize = 24;
 
-/// The placements, for threads that write different ones.
-struct Shared(*mut Placement);
+/// Items that threads write different ones of.
+pub(super) struct Shared<T>(*mut T);
 
-// SAFETY: it is only used by `place`, whose callers keep to different nodes.
-unsafe impl Sync for Shared {}
+// SAFETY: its users keep to different items.
+unsafe impl<T: Send> Sync for Shared<T> {}
 
-impl Shared {
-    /// # Safety
-    /// The nodes and their parents must be in the placements. No other thread may use these nodes, or write those parents.
-    #[inline(always)]
-    unsafe fn place(&self, locals: &[Local], nodes: &[u32]) {
-        for (index, &node) in nodes.iter().enumerate() {
-            if let Some(&later) = nodes.get(index + AHEAD) {
-                prefetch_item(locals.as_ptr().wrapping_add(later as usize));
-                prefetch_item(self.0.wrapping_add(later as usize));
-            }
-            if let Some(&sooner) = nodes.get(index + AHEAD / 2) {
-                prefetch_item(self.0.wrapping_add(locals[sooner as usize].parent as usize));
-            }
-            let local = &locals[node as usize];
-            // SAFETY: see above.
-            unsafe { *self.0.add(node as usize) = (*self.0.add(local.parent as usize)).then(&local.transform()) };
-        }
+impl<T> Shared<T> {
+    pub fn new(items: &mut [T]) -> Self {
+        Self(items.as_mut_ptr())
     }
+
+    #[inline(always)]
+    pub fn at(&self, slot: u32) -> *mut T {
+        self.0.wrapping_add(slot as usize)
+    }
+}
+
+/// Works out the placements of the nodes of one level that are `wanted`, which is given each with its parent.
+///
+/// # Safety
+/// The nodes must differ, and none may be the parent of another. They and their parents must be in the placements.
+pub(super) unsafe fn place(
+    (threads, isa): (&dyn Threads, Isa),
+    (locals, placements): (&[Local], &mut [Placement]),
+    nodes: &[u32],
+    wanted: impl Fn(u32, u32) -> bool + Sync,
+) {
+    let (placements, jobs) =
+        (&Shared::new(placements), (nodes.len() / NODES_PER_THREAD).clamp(1, threads.count().max(1)));
+    let job = |job: usize| {
+        let own = &nodes[nodes.len() * job / jobs..nodes.len() * (job + 1) / jobs];
+        isa.vectorize(
+            #[inline(always)]
+            || {
+                let (mut last, mut outer) = (ROOT, Placement::IDENTITY.as_parent());
+                for (index, &node) in own.iter().enumerate() {
+                    if let Some(&later) = own.get(index + AHEAD) {
+                        prefetch_item(locals.as_ptr().wrapping_add(later as usize));
+                        prefetch_item(placements.at(later));
+                    }
+                    let local = &locals[node as usize];
+                    if !wanted(node, local.parent) {
+                        continue;
+                    }
+                    if local.parent != last {
+                        // SAFETY: no thread writes a parent.
+                        (last, outer) = (local.parent, unsafe { &*placements.at(local.parent) }.as_parent());
+                    }
+                    // SAFETY: only this job has the node.
+                    outer.place(local, unsafe { &mut *placements.at(node) });
+                }
+            },
+        );
+    };
+    if jobs == 1 { job(0) } else { threads.run(jobs, &job) }
 }
 
 impl Graph {
     /// Moves a node without a transaction, as a game does in every frame. The pose is neither saved nor undone, and
     /// holds until the node's position, rotation or scale next changes in the document. One that is not finite is ignored.
-    #[inline]
+    #[inline(always)]
     pub fn set_pose(&mut self, node: Handle, pose: Transform) {
-        if self.slot(node).is_some()
+        // Hosts mostly go through their nodes in the order in which they added them.
+        prefetch_item(self.locals.as_ptr().wrapping_add(node.slot as usize + AHEAD));
+        if let Some(factor) = pose.rotation_factor()
+            && self.slot(node).is_some_and(|slot| self.locals[slot].transform() != pose)
             && node.slot != ROOT
-            && pose.is_usable()
-            && self.locals[node.slot as usize].transform() != pose
         {
-            self.pose(node.slot, pose);
+            self.pose(node.slot, pose, factor);
         }
     }
 
     #[inline(always)]
-    pub(super) fn pose(&mut self, slot: u32, pose: Transform) {
+    pub(super) fn pose(&mut self, slot: u32, pose: Transform, rotation_factor: f32) {
         let local = &mut self.locals[slot as usize];
         (local.position, local.rotation, local.scale) = (pose.position, pose.rotation, pose.scale);
+        local.rotation_factor = rotation_factor;
         self.mark_posed(slot);
     }
 
@@ -83,18 +119,17 @@ impl Graph {
         }
         let line: Vec<_> = std::iter::successors(Some(node.slot), |&slot| self.parent_of(slot)).collect();
         let sound = line.iter().rposition(|&slot| self.has(slot, flag::POSED)).map_or(0, |highest| highest + 1);
-        let start = line.get(sound).map_or(Placement::IDENTITY, |&slot| self.placements[slot as usize]);
-        Some(
-            line[..sound]
-                .iter()
-                .rfold(start, |outer, &slot| outer.then(&self.locals[slot as usize].transform()))
-                .affine(),
-        )
+        let mut placement = line.get(sound).map_or(Placement::IDENTITY, |&slot| self.placements[slot as usize]);
+        for &slot in line[..sound].iter().rev() {
+            placement.as_parent().place(&self.locals[slot as usize], &mut placement);
+        }
+        Some(placement.affine())
     }
 
     /// Every node whose world transform the last update worked out again, parents first.
     pub fn moved(&self) -> impl Iterator<Item = Handle> {
-        self.levels.iter().flatten().filter(|&&slot| self.has(slot, flag::USED)).map(|&slot| self.handle_at(slot))
+        let slots = self.levels.iter().flatten().copied().chain(self.sweep.moved());
+        slots.filter(|&slot| self.has(slot, flag::USED)).map(|slot| self.handle_at(slot))
     }
 
     pub(crate) fn has_moves(&self) -> bool {
@@ -104,6 +139,10 @@ impl Graph {
     /// Brings world transforms up to date, and tells the listeners of each node that has moved.
     pub(crate) fn update_transforms(&mut self, threads: &dyn Threads, isa: Isa) {
         self.levels.iter_mut().for_each(Vec::clear);
+        self.sweep.is_current = self.posed.len() > self.flags.len() / SWEPT_SHARE;
+        if self.sweep.is_current {
+            return self.sweep_transforms(threads, isa);
+        }
         let mut posed = std::mem::take(&mut self.posed);
         // A slot can be listed for a node that is gone, and again for the next.
         posed.retain(|&slot| {
@@ -127,7 +166,8 @@ impl Graph {
         let mut level = 0;
         while level < deepest {
             self.make_levels(level + 2);
-            self.place_level(level, threads, isa);
+            // SAFETY: a node is queued once, and its parent is on the level above.
+            unsafe { place((threads, isa), (&self.locals, &mut self.placements), &self.levels[level], |_, _| true) };
             self.queue_children(level);
             level += 1;
             deepest = deepest.max(level + usize::from(!self.levels[level].is_empty()));
@@ -142,18 +182,9 @@ impl Graph {
         self.levels.resize_with(count.max(self.levels.len()), Vec::new);
     }
 
-    fn place_level(&mut self, level: usize, threads: &dyn Threads, isa: Isa) {
-        let (nodes, locals, placements) = (&self.levels[level], &self.locals, &Shared(self.placements.as_mut_ptr()));
-        let jobs = (nodes.len() / NODES_PER_THREAD).clamp(1, threads.count().max(1));
-        let job = |job: usize| {
-            let own = &nodes[nodes.len() * job / jobs..nodes.len() * (job + 1) / jobs];
-            // SAFETY: a node is queued once, every queued node has a parent, and that is on the level above.
-            isa.vectorize(
-                #[inline(always)]
-                || unsafe { placements.place(locals, own) },
-            );
-        };
-        if jobs == 1 { job(0) } else { threads.run(jobs, &job) }
+    pub(super) fn carry(&mut self, slot: u32) {
+        self.carriers.push(self.handle_at(slot));
+        self.outdate_box(slot);
     }
 
     fn queue_children(&mut self, level: usize) {
@@ -162,8 +193,7 @@ impl Graph {
             let flags = self.flags[slot as usize];
             self.flags[slot as usize] = flags & !flag::QUEUED;
             if flags & flag::CARRIES != 0 {
-                self.carriers.push(self.handle_at(slot));
-                self.outdate_box(slot);
+                self.carry(slot);
             }
             if flags & flag::BRANCHES != 0 {
                 for child in children(&self.kin, slot) {

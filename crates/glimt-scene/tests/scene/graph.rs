@@ -108,8 +108,14 @@ proptest! {
     #[test]
     fn incremental_updates_equal_a_full_recomputation(
         frames in prop::collection::vec((0..8u8, prop::collection::vec((0..12u8, 0..99usize, 0..99usize, [-9..9i8, -9..9, -9..9]), 1..5)), 1..40),
+        is_roomy: bool,
     ) {
         let (mut scene, mut poses) = (Scene::default(), HashMap::new());
+        // Few moves among many slots are followed down the tree, and many among few are swept.
+        for count in [if is_roomy { 200 } else { 0 }, 0] {
+            scene.set_value(json!({ "nodes": vec![json!({}); count] })).unwrap();
+        }
+        scene.document_mut().clear_history();
         let changes = scene.document_mut().subscribe(glimt_doc::Filter::all());
         for (frame, (how, steps)) in frames.into_iter().enumerate() {
             let all = nodes(scene.document());
