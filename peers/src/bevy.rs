@@ -6,7 +6,7 @@ use bevy_transform::systems::{
     StaticTransformOptimizations, mark_dirty_trees, propagate_parent_transforms, sync_simple_transforms,
 };
 
-use crate::libraries::{Timed, mean_ms};
+use crate::libraries::{Timed, mean_ms, median};
 use crate::tree::{FRAMES, Picks, offset, parent_of, turn};
 
 fn median_ms(count: usize, share: f64, optimizations: StaticTransformOptimizations) -> f64 {
@@ -37,9 +37,7 @@ fn median_ms(count: usize, share: f64, optimizations: StaticTransformOptimizatio
             world.clear_trackers();
         })
     });
-    let mut times: Vec<_> = frames.collect();
-    times.sort_by(f64::total_cmp);
-    times[FRAMES / 2]
+    median(frames)
 }
 
 /// With whichever setting for static trees is quicker.

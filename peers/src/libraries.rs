@@ -108,3 +108,9 @@ pub fn parry(mesh: &Mesh, drops: &[ParticleState]) -> Result<Timed> {
         || rays.iter().filter_map(|ray| mesh.cast_local_ray_and_get_normal(ray, 1.0, false)).map(black_box).count();
     Ok(Timed { note: format!("{} hits", cast()), ms: mean_ms(10, || _ = cast()) })
 }
+
+pub fn median(times: impl Iterator<Item = f64>) -> f64 {
+    let mut times: Vec<_> = times.collect();
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
+}

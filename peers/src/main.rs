@@ -1,4 +1,5 @@
-//! Times other libraries beside `glimt bench`, one thread against one, on the same particles.
+//! Times other libraries beside `glimt bench`, one thread against one, on the same input. Drawing takes all
+//! the threads that the driver or the peer wants.
 //!
 //! Usage: `glimt-peers GLIMT PYTHON [WORKLOAD...]`. `./dev peers` builds all three and runs it.
 
@@ -6,7 +7,11 @@ mod bevy;
 #[path = "../../crates/glimt-cli/src/bench/crowds.rs"]
 #[expect(dead_code, reason = "not every workload has a peer")]
 mod crowds;
+#[path = "../../crates/glimt-cli/src/bench/drawings.rs"]
+mod drawings;
 mod libraries;
+mod painters;
+mod plain_wgpu;
 #[path = "../../crates/glimt-cli/src/bench/tree.rs"]
 #[expect(dead_code, reason = "not every workload has a peer")]
 mod tree;
@@ -22,7 +27,7 @@ use serde_json::{Value, json};
 use crowds::{Boxed, Terrain};
 use libraries::Timed;
 
-const CASES: [(&str, usize); 8] = [
+const CASES: [(&str, usize); 11] = [
     ("gas", 15_000),
     ("gas", 100_000),
     ("pile", 15_000),
@@ -31,6 +36,9 @@ const CASES: [(&str, usize); 8] = [
     ("neighbours", 100_000),
     ("rain", 100_000),
     ("transforms", 1_000_000),
+    ("lines", 1_000_000),
+    ("map", 5_000_000),
+    ("sprites", 100_000),
 ];
 
 /// The particles of an effect after some steps.
@@ -101,6 +109,12 @@ fn peers<'a>(name: &str, count: usize, python: &'a str) -> Result<Vec<Peer<'a>>>
             let peer = |(key, share)| -> Peer { ("bevy", key, Box::new(move || Ok(bevy::transforms(count, share)))) };
             tree::MOVED_SHARES.map(peer).into()
         }
+        "lines" => vec![
+            ("lyon", "cpu_ms", Box::new(move || painters::lyon_lines(count))),
+            ("vello_cpu", "ms", Box::new(move || Ok(painters::vello_lines(count)))),
+        ],
+        "map" => vec![("lyon, wgpu", "ms", Box::new(move || painters::lyon_map(count)))],
+        "sprites" => vec![("plain wgpu", "ms", Box::new(move || plain_wgpu::sprites(count)))],
         _ => {
             let effect = Terrain::new(crowds::TERRAIN_TRIANGLES).rain(count)?;
             let (drops, mesh) =
@@ -117,7 +131,7 @@ fn main() -> Result<()> {
     };
     ensure!(
         wanted.iter().all(|name| CASES.iter().any(|case| case.0 == name)),
-        "the workloads are gas, pile, galaxy, neighbours, rain and transforms"
+        "the workloads are gas, pile, galaxy, neighbours, rain, transforms, lines, map and sprites"
     );
     println!("workload      count  peer          peer ms   glimt ms   ratio");
     for (name, count) in CASES.into_iter().filter(|case| wanted.is_empty() || wanted.iter().any(|name| name == case.0))

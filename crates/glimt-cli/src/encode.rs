@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use image::RgbImage;
+use image::buffer::ConvertBuffer;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use image::{RgbImage, RgbaImage};
 
 use crate::output::Pending;
 
@@ -35,7 +36,7 @@ impl Pattern {
         })
     }
 
-    fn name(&self, number: usize) -> String {
+    fn name(&self, number: u64) -> String {
         format!("{}{number:0digits$}{}", self.before, self.after, digits = self.digits)
     }
 }
@@ -47,6 +48,26 @@ pub enum Format {
     Gif,
     /// ffmpeg's arguments for the container and codec.
     Video(&'static str),
+}
+
+impl Format {
+    pub fn has_opacity(&self) -> bool {
+        match self {
+            Self::Png | Self::NumberedPngs(_) => true,
+            Self::Gif => false,
+            Self::Video(arguments) => arguments.contains("webm"),
+        }
+    }
+}
+
+/// What frames are like.
+#[derive(Clone, Copy)]
+pub struct Film {
+    pub size: [u32; 2],
+    pub fps: f64,
+    /// The number of the first.
+    pub first: u64,
+    pub is_transparent: bool,
 }
 
 #[derive(Clone)]
@@ -68,50 +89,64 @@ pub fn parse_output(text: &str) -> Result<Output, &'static str> {
     Ok(Output { path, format })
 }
 
-pub type Frames<'a> = &'a mut dyn Iterator<Item = Result<RgbImage>>;
+pub type Frames<'a> = &'a mut dyn Iterator<Item = Result<RgbaImage>>;
 
 impl Output {
     /// Encodes the frames. If any step fails, no file appears or changes.
-    pub fn write(&self, frames: Frames, size: [u32; 2], fps: f64) -> Result<()> {
+    pub fn write(&self, frames: Frames, film: Film) -> Result<()> {
         let files = match &self.format {
-            Format::Png => frames.map(|frame| png(&self.path, &frame?)).collect::<Result<_>>()?,
+            Format::Png => frames.map(|frame| png(&self.path, &frame?, film)).collect::<Result<_>>()?,
             Format::NumberedPngs(pattern) => {
                 let path = |number| self.path.with_file_name(pattern.name(number));
-                frames.enumerate().map(|(number, frame)| png(&path(number), &frame?)).collect::<Result<_>>()?
+                frames
+                    .zip(film.first..)
+                    .map(|(frame, number)| png(&path(number), &frame?, film))
+                    .collect::<Result<_>>()?
             }
-            Format::Gif => vec![Pending::with(&self.path, |file| gif(file, frames, size, fps))?],
-            Format::Video(arguments) => vec![video(&self.path, arguments, frames, size, fps)?],
+            Format::Gif => vec![Pending::with(&self.path, |file| gif(file, frames, film))?],
+            Format::Video(arguments) => vec![video(&self.path, arguments, frames, film)?],
         };
         files.into_iter().try_for_each(Pending::finish)
     }
 }
 
-fn png(path: &Path, frame: &RgbImage) -> Result<Pending> {
+fn png(path: &Path, frame: &RgbaImage, film: Film) -> Result<Pending> {
     Pending::with(path, |file| {
-        Ok(frame.write_with_encoder(PngEncoder::new_with_quality(file, CompressionType::Fast, FilterType::Adaptive))?)
+        let encoder = PngEncoder::new_with_quality(file, CompressionType::Fast, FilterType::Adaptive);
+        Ok(if film.is_transparent {
+            frame.write_with_encoder(encoder)
+        } else {
+            opaque(frame).write_with_encoder(encoder)
+        }?)
     })
 }
 
-fn gif(file: &mut dyn Write, frames: Frames, size: [u32; 2], fps: f64) -> Result<()> {
+fn opaque(frame: &RgbaImage) -> RgbImage {
+    frame.convert()
+}
+
+fn gif(file: &mut dyn Write, frames: Frames, Film { size, fps, first, .. }: Film) -> Result<()> {
     let (width, height) = (size[0].try_into()?, size[1].try_into()?);
     let mut encoder = gif::Encoder::new(file, width, height, &[])?;
     encoder.set_repeat(gif::Repeat::Infinite)?;
     // Delays are whole hundredths of a second. Rounding the total keeps the animation's length true.
-    let hundredths = |frames: usize| (frames as f64 * 100.0 / fps).round();
-    for (index, frame) in frames.enumerate() {
+    let hundredths = |frames: u64| (frames as f64 * 100.0 / fps).round();
+    for (frame, index) in frames.zip(first..) {
         let delay = (hundredths(index + 1) - hundredths(index)) as u16;
-        encoder.write_frame(&gif::Frame { delay, ..gif::Frame::from_rgb_speed(width, height, &frame?, 10) })?;
+        encoder.write_frame(&gif::Frame { delay, ..gif::Frame::from_rgba_speed(width, height, &mut frame?, 10) })?;
     }
     encoder.into_inner()?;
     Ok(())
 }
 
-fn video(path: &Path, arguments: &str, mut frames: Frames, [width, height]: [u32; 2], fps: f64) -> Result<Pending> {
+fn video(path: &Path, arguments: &str, mut frames: Frames, film: Film) -> Result<Pending> {
+    let (Film { size: [width, height], fps, .. }, layout) =
+        (film, if film.is_transparent { "yuva420p" } else { "yuv420p" });
     let (pending, mut log) = (Pending::new(path)?, tempfile::tempfile()?);
     // Players need 4:2:0, which needs even sides, and they assume BT.709 unless told.
     let arguments = format!(
-        "-v error -y -f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {fps} -i - \
-         -vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709 -pix_fmt yuv420p \
+        "-v error -y -f rawvideo -pix_fmt rgba -s {width}x{height} -r {fps} -i - \
+         -vf pad=ceil(iw/2)*2:ceil(ih/2)*2:color=black@0,scale=out_color_matrix=bt709 -pix_fmt {layout} \
          -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 {arguments}"
     );
     let mut command = Command::new("ffmpeg");

@@ -10,6 +10,7 @@ mod output;
 mod play;
 mod render;
 mod report;
+mod screen;
 mod simulate;
 mod stage;
 mod table;

@@ -34,13 +34,13 @@ pub fn run(Options { out, from }: &Options) -> Result<()> {
     let effect = Pending::with(out, |file| Ok(file.write_all(text.as_bytes())?))?;
     for (name, content) in examples::FILES.iter().filter(|(name, _)| text.contains(&format!("{name:?}"))) {
         let path = folder_of(out).join(name);
-        let is_same = || std::fs::read(&path).is_ok_and(|found| found == content.as_bytes());
+        let is_same = || std::fs::read(&path).is_ok_and(|found| found == *content);
         ensure!(
             !path.exists() || is_same(),
             "the example needs {}, and another file of that name is in the way",
             path.display()
         );
-        Pending::with(&path, |file| Ok(file.write_all(content.as_bytes())?))?.finish()?;
+        Pending::with(&path, |file| Ok(file.write_all(content)?))?.finish()?;
     }
     Pending::with(&folder_of(out).join(SCHEMA_FILE), |file| Ok(file.write_all(schema().as_bytes())?))?.finish()?;
     effect.finish()?;

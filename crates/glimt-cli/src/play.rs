@@ -7,7 +7,7 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use clap::Args;
 use glimt::agents::{self, Findings, Severity, Watch};
-use glimt::render::{Camera, Gpu, Renderer, wgpu};
+use glimt::render::{Camera, RenderError, Show};
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalPosition};
 use winit::event::{ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
@@ -16,76 +16,26 @@ use winit::keyboard::{Key, NamedKey};
 use winit::window::{Window, WindowId};
 
 use crate::check::{self, Row};
+use crate::screen::Screen;
 use crate::stage::{self, Engine, Stage};
 
 const SIZE: [u32; 2] = [1120, 630];
 
-const CONTROLS: &str =
-    "Drag to orbit and scroll to zoom. Space pauses, R restarts, F frames it again, F2 shows cells and Esc quits.";
+const CONTROLS: &str = "Drag to orbit, drag with the right button to pan, and scroll to zoom. Space pauses, R restarts, \
+    F frames it again, V changes the view, F2 shows cells and Esc quits.";
+
+const VIEWS: [Show; 6] = [Show::Final, Show::Panes, Show::Flat, Show::Depth, Show::Normals, Show::Shadow];
+
+/// A device that is lost more often than this is given up.
+const MOST_LOSSES: u32 = 5;
 
 #[derive(Args)]
 #[command(after_help = CONTROLS)]
 pub struct Options {
-    /// The effect or scene
+    /// The effect, scene, model or drawing
     file: PathBuf,
     #[command(flatten)]
     engine: Engine,
-}
-
-struct Screen {
-    window: Arc<Window>,
-    surface: wgpu::Surface<'static>,
-    configuration: wgpu::SurfaceConfiguration,
-    gpu: Gpu,
-    renderer: Renderer,
-}
-
-impl Screen {
-    fn open(events: &ActiveEventLoop) -> Result<Self> {
-        let window = Arc::new(
-            events.create_window(Window::default_attributes().with_inner_size(LogicalSize::<u32>::from(SIZE)))?,
-        );
-        let instance = Gpu::instance();
-        let surface = instance.create_surface(window.clone()).map_err(|_| glimt::render::RenderError::NoAdapter)?;
-        let gpu = Gpu::open(&instance, Some(&surface))?;
-        let mut configuration =
-            surface.get_default_config(&gpu.adapter, 0, 0).context("the graphics device cannot draw to this window")?;
-        configuration.present_mode = wgpu::PresentMode::AutoVsync;
-        let renderer = Renderer::new(&gpu.device, &gpu.queue, configuration.format);
-        Ok(Self { window, surface, configuration, gpu, renderer })
-    }
-
-    fn draw(&mut self, stage: &mut Stage, camera: &Camera) -> Result<()> {
-        let size: [u32; 2] = self.window.inner_size().into();
-        if size.contains(&0) {
-            return Ok(());
-        }
-        if size != [self.configuration.width, self.configuration.height] {
-            [self.configuration.width, self.configuration.height] = size;
-            self.surface.configure(&self.gpu.device, &self.configuration);
-        }
-        let frame = match self.surface.get_current_texture() {
-            wgpu::CurrentSurfaceTexture::Success(frame) | wgpu::CurrentSurfaceTexture::Suboptimal(frame) => frame,
-            wgpu::CurrentSurfaceTexture::Timeout | wgpu::CurrentSurfaceTexture::Occluded => return Ok(()),
-            _ => {
-                // The next frame configures it afresh.
-                self.configuration.width = 0;
-                return Ok(());
-            }
-        };
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        self.renderer.render(
-            &mut encoder,
-            &frame.texture.create_view(&Default::default()),
-            size,
-            &mut stage.scene,
-            camera,
-        )?;
-        self.gpu.queue.submit([encoder.finish()]);
-        self.window.pre_present_notify();
-        self.gpu.queue.present(frame);
-        Ok(())
-    }
 }
 
 struct Player {
@@ -99,7 +49,9 @@ struct Player {
     printed: Vec<Row>,
     last_frame: Instant,
     paused: bool,
-    dragging: bool,
+    /// The button that is down.
+    dragging: Option<MouseButton>,
+    losses: u32,
     cursor: PhysicalPosition<f64>,
     outcome: Result<()>,
 }
@@ -152,29 +104,48 @@ impl Player {
             self.stage.scene.advance(elapsed.as_secs_f64());
         }
         let Some(screen) = &mut self.screen else { return Ok(()) };
-        screen.draw(&mut self.stage, &self.camera)?;
         screen.window.request_redraw();
-        Ok(())
+        match screen.draw(&mut self.stage.scene, &self.camera) {
+            Err(error @ RenderError::Lost(_)) if self.losses < MOST_LOSSES => {
+                eprintln!("warning: {error}; opening it again");
+                // A window can have only one surface at a time.
+                let window = self.screen.take().map(|screen| screen.window).context("it had a window")?;
+                (self.screen, self.losses) = (Some(Screen::new(window)?), self.losses + 1);
+                self.show_file(None);
+                Ok(())
+            }
+            outcome => Ok(outcome?),
+        }
+    }
+
+    fn size(&self) -> [u32; 2] {
+        self.screen.as_ref().map_or(SIZE, |screen| screen.window.inner_size().into()).map(|side| side.max(1))
+    }
+
+    fn drag(&mut self, [x, y]: [f64; 2]) {
+        let is_plan = self.camera.height.is_some() && self.camera.axes()[2].abs().max_element() > 0.999_999;
+        self.camera = match self.dragging {
+            None => self.camera,
+            Some(MouseButton::Left) if !is_plan => self.camera.orbited(-x * 0.006, y * 0.006),
+            Some(_) => self.camera.panned(self.size(), [x, y]),
+        };
     }
 
     fn handle(&mut self, events: &ActiveEventLoop, event: WindowEvent) -> Result<()> {
         match event {
             WindowEvent::CloseRequested => events.exit(),
             WindowEvent::RedrawRequested => self.frame()?,
-            WindowEvent::MouseInput { button: MouseButton::Left, state, .. } => self.dragging = state.is_pressed(),
+            WindowEvent::MouseInput { button, state, .. } => self.dragging = state.is_pressed().then_some(button),
             WindowEvent::CursorMoved { position, .. } => {
                 let from = std::mem::replace(&mut self.cursor, position);
-                if self.dragging {
-                    self.camera =
-                        self.camera.orbited((from.x - position.x) * 0.006, (position.y - from.y) * 0.006, 1.0);
-                }
+                self.drag([position.x - from.x, position.y - from.y]);
             }
             WindowEvent::MouseWheel { delta, .. } => {
                 let notches = match delta {
                     MouseScrollDelta::LineDelta(_, lines) => lines.into(),
                     MouseScrollDelta::PixelDelta(pixels) => pixels.y / 40.0,
                 };
-                self.camera = self.camera.orbited(0.0, 0.0, 0.9f64.powf(notches));
+                self.camera = self.camera.zoomed(self.size(), [self.cursor.x, self.cursor.y], 0.85f64.powf(notches));
             }
             WindowEvent::KeyboardInput {
                 event: KeyEvent { logical_key, state: ElementState::Pressed, .. }, ..
@@ -185,10 +156,11 @@ impl Player {
                     self.screen.iter_mut().for_each(|screen| screen.renderer.show_cells ^= true)
                 }
                 Key::Character("r" | "R") => self.stage.restart(),
-                Key::Character("f" | "F") => {
-                    let size = self.screen.as_ref().map_or(SIZE, |screen| screen.window.inner_size().into());
-                    self.camera = self.stage.survey(0.0, size).0;
-                }
+                Key::Character("f" | "F") => self.camera = self.stage.survey(0.0, self.size()).0,
+                Key::Character("v" | "V") => self.screen.iter_mut().for_each(|Screen { renderer, .. }| {
+                    renderer.show =
+                        VIEWS.into_iter().skip_while(|&view| view != renderer.show).nth(1).unwrap_or_default();
+                }),
                 _ => {}
             },
             _ => {}
@@ -206,7 +178,9 @@ impl Player {
 
 impl ApplicationHandler for Player {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        let opened = Screen::open(events).map(|screen| self.screen.insert(screen).window.request_redraw());
+        let window = events.create_window(Window::default_attributes().with_inner_size(LogicalSize::<u32>::from(SIZE)));
+        let screen = window.map_err(Into::into).and_then(|window| Screen::new(Arc::new(window)));
+        let opened = screen.map(|screen| self.screen.insert(screen).window.request_redraw());
         self.show_file(None);
         opened.iter().for_each(|()| eprintln!("Playing {}. {CONTROLS}", self.file.display()));
         self.last_frame = Instant::now();
@@ -238,7 +212,8 @@ pub fn run(Options { file, engine }: Options) -> Result<()> {
         screen: None,
         last_frame: Instant::now(),
         paused: false,
-        dragging: false,
+        dragging: None,
+        losses: 0,
         cursor: PhysicalPosition::default(),
         outcome: Ok(()),
     };

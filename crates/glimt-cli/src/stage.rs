@@ -16,6 +16,9 @@ const LEAST_WATCHED: f64 = 5.0;
 
 const MOMENTS_WATCHED: u32 = 50;
 
+/// Time is given in whole ticks of the engine's clock, so that a moment is the same however it is reached.
+const TICKS_PER_SECOND: u64 = 705_600_000;
+
 #[derive(Clone, Copy, ValueEnum)]
 enum Backend {
     Cpu,
@@ -71,39 +74,53 @@ pub fn progress(len: u64, what: &'static str) -> ProgressBar {
     ProgressBar::new(len).with_style(style).with_message(what).with_finish(indicatif::ProgressFinish::AndClear)
 }
 
+/// Those of the last picture.
+pub fn print_warnings(renderer: &mut Renderer) {
+    renderer.take_warnings().iter().for_each(|warning| eprintln!("warning: {}", printable(warning)));
+}
+
 /// A scene that is shown.
 pub struct Stage {
     pub scene: Scene,
-    /// The seconds that it has been given.
-    elapsed: f64,
+    /// The ticks that it has been given.
+    elapsed: u64,
 }
 
 impl Stage {
     pub fn new(scene: Scene) -> Self {
-        Self { scene, elapsed: 0.0 }
+        Self { scene, elapsed: 0 }
     }
 
     /// Starts again, with the same random draws.
     pub fn restart(&mut self) {
         self.scene.restart();
-        self.elapsed = 0.0;
+        self.elapsed = 0;
     }
 
-    /// Whether it has effects, and all have finished.
+    /// Whether it has effects, all have finished, and no model is animated.
     pub fn is_finished(&self) -> bool {
         let mut instances = self.scene.instances().peekable();
-        instances.peek().is_some() && instances.all(|(.., instance)| self.scene.world().is_finished(instance))
+        instances.peek().is_some()
+            && !self.scene.graph().is_animated()
+            && instances.all(|(.., instance)| self.scene.world().is_finished(instance))
     }
 
     /// Goes on until what is drawn is the effect at `time`.
     pub fn show(&mut self, time: f64) {
         // Drawing is one step behind. Stopping just short of that step shows a whole step as it was computed.
         let goal = time + steps(&self.scene).reduce(f64::min).unwrap_or(0.0) * (1.0 - 1e-4);
+        let goal = (goal * TICKS_PER_SECOND as f64).round() as u64;
         while self.elapsed < goal {
-            let next = goal.min(self.elapsed + 1.0);
-            self.scene.advance(next - self.elapsed);
-            self.elapsed = next;
+            let ticks = (goal - self.elapsed).min(TICKS_PER_SECOND);
+            self.scene.advance(ticks as f64 / TICKS_PER_SECOND as f64);
+            self.elapsed += ticks;
         }
+        self.scene.set_time(time);
+    }
+
+    /// Another of a file that is open. Its effects have the same ids, and so the same textures.
+    pub fn twin(file: &Path, engine: &Engine) -> Result<Self> {
+        Ok(Self::new(glimt::open_with(file, engine.settings()?, Components::default())?))
     }
 
     /// Plays until `end` and restarts. Returns its own camera or one that shows it, and its fullest moment.
@@ -112,7 +129,11 @@ impl Stage {
         let (mut framing, mut fullest) = (Framing::default(), (0.0, 0.0));
         let bar = progress(MOMENTS_WATCHED.into(), "framing");
         // Closer together at first, so that a brief effect is not missed.
-        let moments = if self.scene.instances().next().is_some() { MOMENTS_WATCHED } else { 1 };
+        let moments = if self.scene.instances().next().is_some() || self.scene.graph().is_animated() {
+            MOMENTS_WATCHED
+        } else {
+            1
+        };
         for time in
             (1..=moments).map(|moment| (f64::from(moment) / f64::from(moments)).powf(1.5) * end.max(LEAST_WATCHED))
         {

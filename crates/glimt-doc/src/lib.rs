@@ -24,7 +24,7 @@ pub use jsonc::Jsonc;
 pub use listen::{Filter, Heard, ListenerId, Subscription};
 pub use nearest::Nearest;
 pub use schema::{Limits, Schema};
-pub use text::{MAX_BYTES, MAX_DEPTH, decode, decode_any_size};
+pub use text::{MAX_BYTES, MAX_DEPTH, check_xml_depth, decode, decode_any_size};
 
 /// A map that keeps the order of its keys.
 type Table<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;

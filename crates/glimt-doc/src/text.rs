@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::{Error, Fault};
+use crate::{Error, Fault, Place};
 
 /// The largest document file.
 pub const MAX_BYTES: usize = 16 << 20;
@@ -21,4 +21,23 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
 /// The same for a file that has a limit of its own.
 pub fn decode_any_size(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// Refuses XML that nests deeper than `most`, before a parser that recurses can overflow the stack.
+pub fn check_xml_depth(text: &str, most: usize) -> Result<(), Error> {
+    let mut reader = quick_xml::Reader::from_str(text);
+    let mut depth = 0usize;
+    loop {
+        match reader.read_event() {
+            Ok(quick_xml::events::Event::Start(_)) => depth += 1,
+            Ok(quick_xml::events::Event::End(_)) => depth = depth.saturating_sub(1),
+            // The other parser reports these, with better messages.
+            Ok(quick_xml::events::Event::Eof) | Err(_) => return Ok(()),
+            Ok(_) => {}
+        }
+        if depth > most {
+            let place = Place::of(text, reader.buffer_position() as usize);
+            return Err(Error::new(Fault::TooLarge, "", format!("elements nest more than {most} deep")).at(place));
+        }
+    }
 }

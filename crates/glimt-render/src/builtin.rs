@@ -5,25 +5,28 @@ use std::f32::consts::TAU;
 use glam::{Vec2, Vec3, Vec4};
 use glimt_sim::effect::BuiltinSprite;
 use glimt_sim::extend::math::hash_word;
-use image::Rgba32FImage;
+use image::RgbaImage;
+
+use crate::textures::from_light;
 
 const CELL: u32 = 128;
 
-/// The picture in linear premultiplied colour, and its cells along each side.
-pub(crate) fn paint(sprite: BuiltinSprite) -> (Rgba32FImage, u32) {
+/// The picture in premultiplied colour, and its cells along each side.
+pub(crate) fn paint(sprite: BuiltinSprite) -> (RgbaImage, u32) {
     let (cells, texel): (u32, fn(Vec2, f32) -> Vec4) = match sprite {
         BuiltinSprite::Glow => (1, |at, _| Vec4::splat(0.6 * glow(at, 16.0) + 0.4 * glow(at, 5.0))),
         BuiltinSprite::Disc => (1, |at, _| Vec4::splat(smoothstep(1.0, 0.93, at.length()))),
+        BuiltinSprite::Square => (1, |_, _| Vec4::ONE),
         BuiltinSprite::Ring => (1, |at, _| Vec4::splat(smoothstep(0.1, 0.0, (at.length() - 0.88).abs()))),
         BuiltinSprite::Star => (1, |at, _| Vec4::splat(star(at))),
         BuiltinSprite::Bubble => (1, |at, _| bubble(at)),
         BuiltinSprite::Smoke => (4, smoke),
         BuiltinSprite::Flame => (4, flame),
     };
-    let image = Rgba32FImage::from_fn(cells * CELL, cells * CELL, |x, y| {
+    let image = RgbaImage::from_fn(cells * CELL, cells * CELL, |x, y| {
         let within = (Vec2::new((x % CELL) as f32, (y % CELL) as f32) + 0.5) / CELL as f32;
         let phase = (y / CELL * cells + x / CELL) as f32 / (cells * cells) as f32;
-        texel(Vec2::new(within.x * 2.0 - 1.0, 1.0 - within.y * 2.0), phase).to_array().into()
+        from_light(texel(Vec2::new(within.x * 2.0 - 1.0, 1.0 - within.y * 2.0), phase).into()).into()
     });
     (image, cells)
 }

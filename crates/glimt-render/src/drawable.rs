@@ -1,43 +1,48 @@
 //! What can be drawn.
 
-use glam::{DVec3, Vec3};
-use glimt_scene::Scene;
+use glam::{DAffine3, DVec3, Vec3};
+use glimt_scene::{Drawing, DrawnLayer, Scene};
 use glimt_sim::{DrawData, World};
+use glimt_vector::Layer;
 
-use crate::Line;
-
-/// A [`World`], or a [`Scene`] with the world in it.
+/// A [`Scene`], or just a [`World`] or a [`Layer`].
 pub trait Drawable {
-    /// The world that has its particles.
-    fn host_world(&mut self) -> &mut World;
+    /// The world that has its particles, if any does.
+    fn host_world(&mut self) -> Option<&mut World>;
 
-    /// Fills in its sprites and solids.
-    fn draw(&mut self, eye: DVec3, forward: Vec3, data: &mut DrawData);
-
-    /// Adds its lines.
-    fn add_lines(&self, _lines: &mut Vec<Line>) {}
-}
-
-impl Drawable for World {
-    fn host_world(&mut self) -> &mut World {
-        self
-    }
-
-    fn draw(&mut self, eye: DVec3, forward: Vec3, data: &mut DrawData) {
-        self.draw_data(eye, forward, data);
-    }
+    /// Fills in its particles, and returns the rest.
+    fn draw(&mut self, eye: DVec3, forward: Vec3, data: &mut DrawData) -> Drawing<'_>;
 }
 
 impl Drawable for Scene {
-    fn host_world(&mut self) -> &mut World {
-        self.world_mut()
+    fn host_world(&mut self) -> Option<&mut World> {
+        Some(self.world_mut())
     }
 
-    fn draw(&mut self, eye: DVec3, forward: Vec3, data: &mut DrawData) {
+    fn draw(&mut self, eye: DVec3, forward: Vec3, data: &mut DrawData) -> Drawing<'_> {
+        self.draw_data(eye, forward, data)
+    }
+}
+
+impl Drawable for World {
+    fn host_world(&mut self) -> Option<&mut World> {
+        Some(self)
+    }
+
+    fn draw(&mut self, eye: DVec3, forward: Vec3, data: &mut DrawData) -> Drawing<'_> {
         self.draw_data(eye, forward, data);
+        Drawing { world: Some(self), ..Drawing::default() }
+    }
+}
+
+/// In the plane z = 0.
+impl Drawable for Layer {
+    fn host_world(&mut self) -> Option<&mut World> {
+        None
     }
 
-    fn add_lines(&self, lines: &mut Vec<Line>) {
-        lines.extend(self.lines().map(|(ends, color)| Line { ends, color: color.to_linear() }));
+    fn draw(&mut self, eye: DVec3, _: Vec3, data: &mut DrawData) -> Drawing<'_> {
+        data.clear(eye);
+        Drawing { layers: vec![DrawnLayer { layer: self, transform: DAffine3::IDENTITY }], ..Drawing::default() }
     }
 }

@@ -1,8 +1,11 @@
-//! Finds a camera that shows an effect well.
+//! Finds a camera that shows something well.
 
-use glam::{DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
+use glimt_scene::{DrawnLayer, DrawnMesh};
 use glimt_sim::DrawData;
+use glimt_sim::effect::Form;
 
+use crate::lines::corners_of;
 use crate::{Camera, Drawable};
 
 /// Enough for steady percentiles.
@@ -23,6 +26,10 @@ pub struct Framing {
     latest: usize,
     /// Samples of the corners of the boxes round solids, none of which may be cut off.
     corners: Vec<(Vec3, f32)>,
+    /// The box round the layers, and whether any has a page.
+    layers: Option<([DVec3; 2], bool)>,
+    /// There is more to it than layers that face along z.
+    has_depth: bool,
 }
 
 /// The value that all but the strays are at or below.
@@ -35,30 +42,40 @@ fn high(values: impl Iterator<Item = f32>) -> f32 {
 impl Framing {
     /// Notes what a world or a scene has now. Returns how much there is to see, for comparing moments.
     pub fn observe(&mut self, subject: &mut impl Drawable) -> f32 {
-        let axes = Camera::default().axes();
-        subject.draw(DVec3::ZERO, axes[2], &mut self.data);
-        let mut lines = Vec::new();
-        subject.add_lines(&mut lines);
-        let ends =
-            lines.iter().flat_map(|line| line.ends).map(|end| [end; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
-        let corners = ends.into_iter().flat_map(crate::lines::corners_of);
-        self.corners.extend(corners.map(|corner| (axes.map(|axis| axis.dot(corner.as_vec3())).into(), 0.0)));
-        let world = subject.host_world();
+        let axes = Camera::default().axes().map(|axis| axis.as_vec3());
+        let drawing = subject.draw(DVec3::ZERO, axes[2], &mut self.data);
+        let placed = |bounds: [DVec3; 2], by: DAffine3| corners_of(bounds).map(|corner| by.transform_point3(corner));
+        let mut corners = Vec::new();
         for solid in self.data.solids() {
-            let corners = solid
-                .shape
-                .bounds()
-                .map(|corners| corners.map(DVec3::from))
-                .into_iter()
-                .flat_map(crate::lines::corners_of);
-            let placed = corners.map(|corner| solid.transform.transform_point3(corner.as_vec3()));
-            self.corners.extend(placed.map(|corner| (axes.map(|axis| axis.dot(corner)).into(), 0.0)));
+            let transform = DAffine3::from_cols_array(&solid.transform.to_cols_array().map(f64::from));
+            corners.extend(solid.shape.bounds().map(|bounds| placed(bounds.map(DVec3::from), transform)));
         }
+        for DrawnMesh { shape, model, transform, .. } in &drawing.meshes {
+            let parts = model.iter().flat_map(|(model, pose)| model.parts().iter().map(|part| part.bounds(pose)));
+            let boxes = parts.chain(shape.bounds().filter(|_| model.is_none()));
+            corners.extend(boxes.map(|bounds| placed(bounds.map(DVec3::from), *transform)));
+        }
+        self.has_depth |= !corners.is_empty() || self.data.groups().iter().any(|sprites| !sprites.is_empty());
+        for &DrawnLayer { layer, transform } in &drawing.layers {
+            let Some(bounds) = layer.page.or_else(|| layer.bounds()) else { continue };
+            corners.push(placed(bounds.map(|corner| corner.extend(0.0)), transform));
+            self.has_depth |= transform.matrix3.x_axis.z.abs() + transform.matrix3.y_axis.z.abs() > 1e-9;
+            for &corner in &corners[corners.len() - 1] {
+                let ([low, high], has_page) = self.layers.unwrap_or(([corner; 2], false));
+                self.layers = Some(([low.min(corner), high.max(corner)], has_page || layer.page.is_some()));
+            }
+        }
+        let finite = corners.into_iter().flatten().filter(|corner| corner.is_finite());
+        self.corners.extend(finite.map(|corner| (axes.map(|axis| axis.dot(corner.as_vec3())).into(), 0.0)));
+
         let mut visible = 0.0;
         self.latest = self.samples.len();
         for sprites in self.data.groups() {
-            let size =
-                world.effect(sprites.effect()).map_or([1.0; 2], |effect| effect.groups[sprites.group()].renderer.size);
+            let look = drawing
+                .world
+                .and_then(|world| world.effect(sprites.effect()))
+                .map(|effect| &effect.groups[sprites.group()].renderer);
+            let size = look.filter(|look| look.form == Form::Sprite).map_or([1.0; 2], |look| look.size);
             let stride = sprites.len().div_ceil(SAMPLES_PER_GROUP).max(1);
             for sprite in (0..sprites.len()).step_by(stride).map(|index| sprites.get(index)) {
                 let radius = sprite.radius.abs() * size[0].abs().max(size[1].abs());
@@ -74,6 +91,13 @@ impl Framing {
     /// A camera that fills a picture of this size with what was noted.
     pub fn camera(&self, size: [u32; 2]) -> Camera {
         let camera = Camera::default();
+        if let Some(([low, high], has_page)) = self.layers.filter(|_| !self.has_depth) {
+            let sides = (high - low) * if has_page { 1.0 } else { 1.06 };
+            let height =
+                Some(sides.y.max(sides.x * f64::from(size[1]) / f64::from(size[0]))).filter(|&height| height > 0.0);
+            let plan @ Camera { eye, target, .. } = Camera::plan(low.midpoint(high).truncate(), height.unwrap_or(1.0));
+            return Camera { eye: eye + DVec3::Z * high.z, target: target + DVec3::Z * high.z, ..plan };
+        }
         if self.samples.is_empty() && self.corners.is_empty() {
             return camera;
         }
@@ -87,13 +111,13 @@ impl Framing {
             });
             ((plus - minus) / 2.0, -(plus + minus) / (2.0 * slope))
         };
-        let [across, upward] = camera.half_view(size).map(|half| half / MARGIN);
+        let [across, upward] = (camera.half_view(size).as_vec2() / MARGIN).into();
         let ((x, depth_for_x), (y, depth_for_y)) = (fit(0, across), fit(1, upward));
         let eye_depth = depth_for_x.min(depth_for_y);
         let all = self.samples.iter().chain(&self.corners);
         let middle = all.clone().map(|(at, _)| f64::from(at.z)).sum::<f64>() / all.count() as f64;
 
-        let [right, up, ahead] = camera.axes().map(Vec3::as_dvec3);
+        let [right, up, ahead] = camera.axes();
         let centre = right * f64::from(x) + up * f64::from(y);
         let distance = (middle - f64::from(eye_depth)).max(1e-6);
         Camera { eye: centre + ahead * (middle - distance), target: centre + ahead * middle, ..camera }

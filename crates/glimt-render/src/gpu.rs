@@ -1,7 +1,9 @@
 //! Opening a device, for hosts that have none of their own.
 
+use std::sync::{Arc, OnceLock};
+
 /// Why nothing could be drawn.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum RenderError {
     /// There is no driver.
@@ -16,12 +18,12 @@ pub enum RenderError {
     /// The picture is empty, or too large for the device.
     #[error("a picture must be from 1 to {0} pixels on each side")]
     Size(u32),
-    /// A group has more sprites than one of the device's buffers holds.
-    #[error("a group has {0} particles, which is more than this graphics device can draw")]
-    TooManySprites(usize),
-    /// A mesh is larger than one of the device's buffers.
-    #[error("a mesh has {0} triangles, which is more than this graphics device can draw")]
-    TooManyTriangles(usize),
+    /// The device is gone, as after a reset of its driver. Open another, and make a new renderer.
+    #[error("the graphics device was lost: {0}")]
+    Lost(String),
+    /// There is more of something than one of the device's buffers holds.
+    #[error("{0} {1} are more than this graphics device can draw")]
+    TooMany(usize, &'static str),
 }
 
 pub(crate) fn device_error(error: impl ToString) -> RenderError {
@@ -37,6 +39,7 @@ pub struct Gpu {
     pub device: wgpu::Device,
     /// Its queue.
     pub queue: wgpu::Queue,
+    failure: Arc<OnceLock<RenderError>>,
 }
 
 impl Gpu {
@@ -60,14 +63,37 @@ impl Gpu {
         let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| RenderError::NoAdapter)?;
         let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(device_error)?;
-        Ok(Self { adapter, device, queue })
+        let failure = Arc::<OnceLock<_>>::default();
+        let (lost, failed) = (failure.clone(), failure.clone());
+        device.set_device_lost_callback(move |reason, message| {
+            _ = lost.set(RenderError::Lost(if message.is_empty() {
+                format!("{reason:?}").to_lowercase()
+            } else {
+                message
+            }));
+        });
+        device.on_uncaptured_error(Arc::new(move |error| _ = failed.set(device_error(error))));
+        Ok(Self { adapter, device, queue, failure })
+    }
+
+    /// The first failure of the device, such as running out of memory or being lost. None of those panics.
+    pub fn check(&self) -> Result<(), RenderError> {
+        // A loss is only told of in a poll.
+        _ = self.device.poll(wgpu::PollType::Poll);
+        self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// A plain texture.
+    pub fn texture(&self, size: [u32; 2], format: wgpu::TextureFormat, usage: wgpu::TextureUsages) -> wgpu::Texture {
+        self.device.create_texture(&crate::kit::texture_descriptor(size, format, usage))
     }
 
     /// Waits for all submitted work, and reads a buffer that has the usage `MAP_READ`.
     pub fn read<R>(&self, buffer: &wgpu::Buffer, read: impl FnOnce(&[u8]) -> R) -> Result<R, RenderError> {
         // A failure to map shows as one to get the range.
         buffer.map_async(wgpu::MapMode::Read, .., |_| {});
-        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(device_error)?;
+        let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
+        self.check().and(waited.map_err(device_error))?;
         let result = read(&buffer.get_mapped_range(..).map_err(device_error)?);
         buffer.unmap();
         Ok(result)

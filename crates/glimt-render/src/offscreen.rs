@@ -1,13 +1,13 @@
 //! Pictures without a window.
 
-use image::RgbImage;
+use image::RgbaImage;
 
 use crate::renderer::check_size;
-use crate::{Camera, Drawable, Gpu, RenderError, Renderer, pipeline};
+use crate::{Background, Camera, Drawable, Gpu, RenderError, Renderer, Target, kit};
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
 
-/// Draws worlds into images of one size.
+/// Draws into images of one size.
 #[derive(Debug)]
 pub struct Offscreen {
     /// What draws them.
@@ -31,23 +31,19 @@ impl Offscreen {
             renderer: Renderer::new(&gpu.device, &gpu.queue, FORMAT),
             gpu: gpu.clone(),
             size,
-            texture: gpu.device.create_texture(&pipeline::texture_descriptor(size, FORMAT, usage)),
-            readback: pipeline::buffer(
-                &gpu.device,
-                (row_bytes(size[0]) * size[1]) as usize,
-                wgpu::BufferUsages::MAP_READ,
-            ),
+            texture: gpu.texture(size, FORMAT, usage),
+            readback: kit::buffer(&gpu.device, (row_bytes(size[0]) * size[1]) as usize, wgpu::BufferUsages::MAP_READ),
         })
     }
 
-    /// Draws a world or a scene as it is now, in sRGB.
-    pub fn capture(&mut self, subject: &mut impl Drawable, camera: &Camera) -> Result<RgbImage, RenderError> {
-        let [width, height] = self.size;
+    /// Draws something as it is now, in sRGB with straight opacity.
+    pub fn capture(&mut self, subject: &mut impl Drawable, camera: &Camera) -> Result<RgbaImage, RenderError> {
+        self.gpu.check()?;
+        let ([width, height], color) = (self.size, &self.texture.create_view(&Default::default()));
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         self.renderer.render(
             &mut encoder,
-            &self.texture.create_view(&Default::default()),
-            self.size,
+            Target { color, background: Background::Straight, depth: None },
             subject,
             camera,
         )?;
@@ -56,12 +52,12 @@ impl Offscreen {
         encoder.copy_texture_to_buffer(self.texture.as_image_copy(), destination, self.texture.size());
         self.gpu.queue.submit([encoder.finish()]);
 
-        let mut image = RgbImage::new(width, height);
+        let mut image = RgbaImage::new(width, height);
         self.gpu.read(&self.readback, |bytes| {
             for (to, from) in
-                image.chunks_exact_mut(width as usize * 3).zip(bytes.chunks_exact(row_bytes(width) as usize))
+                image.chunks_exact_mut(width as usize * 4).zip(bytes.chunks_exact(row_bytes(width) as usize))
             {
-                to.as_chunks_mut().0.iter_mut().zip(from.as_chunks().0).for_each(|(to, &[r, g, b, _])| *to = [r, g, b]);
+                to.copy_from_slice(&from[..to.len()]);
             }
         })?;
         Ok(image)

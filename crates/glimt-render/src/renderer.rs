@@ -1,90 +1,112 @@
-//! Draws a world into a target.
+//! Draws a scene into a target.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use glam::DVec3;
-use glimt_scene::Scene;
-use glimt_sim::effect::Form;
+use glimt_scene::format::Look;
+use glimt_scene::{DrawnLayer, Scene};
 use glimt_sim::{DrawData, EffectId, World};
 
-use crate::billboards::Billboards;
-use crate::lines::{self, Line, Lines};
-use crate::pipeline::Layer;
-use crate::post::Post;
-use crate::solids::Solids;
-use crate::textures::{self, Picture, Textures};
-use crate::{Camera, Drawable, RenderError, TextureWarning};
+use crate::frame::Frame;
+use crate::kit::Kit;
+use crate::layer_buffers::LayerBuffers;
+use crate::layers::Layers;
+use crate::lighting::{Lighting, Stage};
+use crate::lines::{self, Line};
+use crate::meshes::{MeshStore, Meshes, OUTLINED, RECEIVES, from_eye};
+use crate::particles::{ParticleStore, Particles};
+use crate::shadows::Shadows;
+use crate::view::{Bounds, View, extent, transformed, union};
+use crate::{Camera, Drawable, RenderError, Target, TextureWarning, post};
 
-/// How light becomes a picture.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Look {
-    /// In linear light.
-    pub background: [f32; 3],
-    /// Multiplies all light.
-    pub exposure: f32,
-    /// The share of light that is scattered into a glow, from 0 to 1.
-    pub bloom: f32,
-    /// Adds faint noise, which keeps dark glows from banding but compresses badly.
-    pub dither: bool,
+/// What a picture shows. All but the first and the last have only what is solid.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Show {
+    /// Everything.
+    #[default]
+    Final,
+    /// Each triangle in one shade of its colour.
+    Flat,
+    /// Depth, from white for the nearest to dark grey for the farthest.
+    Depth,
+    /// Normals, with red, green and blue for the world's x, y and z.
+    Normals,
+    /// Black where a light that casts shadows does not reach.
+    Shadow,
+    /// Depth and normals above, and the flat and the final picture below.
+    Panes,
 }
 
-impl Default for Look {
-    fn default() -> Self {
-        Self { background: [0.004, 0.005, 0.009], exposure: 1.0, bloom: 0.14, dither: true }
-    }
+/// What the last picture took.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stats {
+    /// Draw calls, apart from those over the whole picture.
+    pub draws: usize,
+    /// The triangles of those.
+    pub triangles: usize,
+    /// The bytes of meshes and layers that went to the device.
+    pub uploaded: usize,
 }
 
-/// Draws worlds on a device that the host may own.
+/// Draws on a device that the host may own.
 #[derive(Debug)]
 pub struct Renderer {
-    /// How light becomes a picture.
-    pub look: Look,
+    /// In place of the scene's own.
+    pub look: Option<Look>,
+    /// What is shown.
+    pub show: Show,
+    /// Outlines all that is solid, whatever its nodes say. Panes do too, where nothing else is outlined.
+    pub outline_all: bool,
+    /// Adds faint noise, which keeps dark glows from banding but compresses badly.
+    pub dither: bool,
+    /// Rolls bright light off to white. A host that does that itself can switch it off, and give a target of floats.
+    pub tone_mapping: bool,
+    /// The texels along a side of a sun's shadow maps, or 0 for no shadows. Those of lamps have half as many.
+    pub shadow_size: u32,
     /// Drawn in every picture until they are removed.
     pub lines: Vec<Line>,
     /// Draws the occupied cells of the spatial indices that modifiers keep.
     pub show_cells: bool,
-    device: wgpu::Device,
-    queue: wgpu::Queue,
-    flat: Billboards,
-    /// Made when a picture first needs it.
-    deep: Option<Deep>,
-    /// Those of what is drawn.
-    own_lines: Vec<Line>,
-    cells: Vec<[DVec3; 2]>,
-    post: Post,
-    textures: Textures,
-    /// By effect, and by the name and atlas that a group gives.
-    loaded: Vec<(EffectId, String, Picture)>,
+    kit: Kit,
+    format: wgpu::TextureFormat,
     data: DrawData,
+    meshes: MeshStore,
+    particles: ParticleStore,
+    layers: LayerBuffers,
+    warned: BTreeSet<String>,
 }
 
-/// What draws a scene that has depth.
-#[derive(Debug)]
-struct Deep {
-    solids: Solids,
-    spheres: Billboards,
-    lines: Lines,
-    billboards: Billboards,
+/// Gives a view the depths that it must tell apart.
+fn fit_depths(view: &mut View, solids: &[Bounds], others: impl Iterator<Item = f32>) {
+    let (sees, ahead) = (view.culler(), view.ahead());
+    let depths = solids.iter().filter(|&&bounds| sees(bounds)).map(|&bounds| extent(bounds, ahead));
+    let [near, far] = depths.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or([0.0, view.range]);
+    view.span = [near.max(0.0), far];
+    if view.is_orthographic() {
+        view.range = others.filter(|far| far.is_finite()).fold(far, f32::max).max(1e-12) * 1.01;
+    }
 }
 
 impl Renderer {
-    /// A renderer for targets of one format.
+    /// A renderer for targets of one format. One of floats gets linear light, and any other sRGB.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, format: wgpu::TextureFormat) -> Self {
+        let (data, meshes, particles, layers, warned) = Default::default();
         Self {
-            look: Look::default(),
-            device: device.clone(),
-            queue: queue.clone(),
+            look: None,
+            show: Show::Final,
+            outline_all: false,
+            dither: true,
+            tone_mapping: true,
+            shadow_size: 2048,
             lines: Vec::new(),
             show_cells: false,
-            flat: Billboards::new(device, queue, Layer::Flat),
-            deep: None,
-            own_lines: Vec::new(),
-            cells: Vec::new(),
-            post: Post::new(device, format),
-            textures: Textures::default(),
-            loaded: Vec::new(),
-            data: DrawData::default(),
+            kit: Kit::new(device, queue),
+            format,
+            data,
+            meshes,
+            particles,
+            layers,
+            warned,
         }
     }
 
@@ -92,21 +114,7 @@ impl Renderer {
     ///
     /// A group whose texture is not loaded is drawn with its built-in sprite.
     pub fn load_textures(&mut self, world: &World, effect: EffectId, folder: &Path) -> Vec<TextureWarning> {
-        self.loaded.retain(|&(owner, ..)| owner != effect && world.effect(owner).is_some());
-        let groups = world.effect(effect).into_iter().flat_map(|effect| &effect.groups);
-        let distinct: HashMap<_, _> =
-            groups.map(|group| ((&group.renderer.texture, group.renderer.atlas), &group.renderer)).collect();
-        let mut warnings = Vec::new();
-        for ((name, _), look) in distinct {
-            match textures::load(&self.device, &self.queue, look, folder) {
-                Ok(picture) => {
-                    self.loaded.extend(name.clone().zip(picture).map(|(name, picture)| (effect, name, picture)))
-                }
-                Err(warning) => warnings.push(warning),
-            }
-        }
-        warnings.sort_by_key(ToString::to_string);
-        warnings
+        self.particles.pictures.load(&self.kit, world, effect, folder)
     }
 
     /// The same for every effect of a scene whose own file is in `folder`. Each warning comes with its effect's file.
@@ -123,75 +131,99 @@ impl Renderer {
         effects.into_iter().flat_map(load).collect()
     }
 
-    /// Records the drawing of a whole picture of `size` pixels. Submit it before drawing again.
-    pub fn render(
+    /// What the last picture took.
+    pub fn stats(&self) -> Stats {
+        self.kit.stats.get()
+    }
+
+    /// What the last picture had to leave out, unless that has been told before.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        self.kit.warnings.take().into_iter().filter(|warning| self.warned.insert(warning.clone())).collect()
+    }
+
+    /// Records the drawing of a whole picture. Submit it before drawing again.
+    pub fn render<'a>(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        target: &wgpu::TextureView,
-        size: [u32; 2],
+        target: impl Into<Target<'a>>,
         subject: &mut impl Drawable,
         camera: &Camera,
     ) -> Result<(), RenderError> {
-        check_size(&self.device, size)?;
-        subject.draw(camera.eye, camera.axes()[2], &mut self.data);
-        self.own_lines.clear();
-        subject.add_lines(&mut self.own_lines);
-        let world = subject.host_world();
-        self.cells.clear();
-        if self.show_cells {
-            world.cells(&mut self.cells);
-        }
-        let (device, queue, view) = (&self.device, &self.queue, camera.view(size));
-        let groups =
-            self.data.groups().iter().filter_map(|sprites| {
-                Some((sprites, &world.effect(sprites.effect())?.groups[sprites.group()].renderer))
-            });
-        let has_depth = groups.clone().any(|(_, look)| look.form == Form::Sphere)
-            || !(self.data.solids().is_empty()
-                && self.lines.is_empty()
-                && self.own_lines.is_empty()
-                && self.cells.is_empty());
-        let (billboards, mut spheres) = match has_depth {
-            false => (&mut self.flat, None),
-            true => {
-                let deep = self.deep.get_or_insert_with(|| Deep {
-                    solids: Solids::new(device, queue),
-                    spheres: Billboards::new(device, queue, Layer::Opaque),
-                    lines: Lines::new(device, queue),
-                    billboards: Billboards::new(device, queue, Layer::Blended),
-                });
-                deep.solids.set(self.data.solids(), view, self.look.background)?;
-                deep.lines.set(
-                    self.lines.iter().chain(&self.own_lines).copied().chain(lines::of_cells(&self.cells)),
-                    camera.eye,
-                    view,
-                );
-                deep.spheres.clear();
-                (&mut deep.billboards, Some(&mut deep.spheres))
-            }
+        let (kit, mut target, eye): (_, Target, _) = (&self.kit, target.into(), camera.eye);
+        let whole = [target.color.texture().width(), target.color.texture().height()];
+        check_size(&kit.device, whole)?;
+        kit.stats.take();
+        kit.warnings.take();
+        let is_split = self.show == Show::Panes && whole[0].min(whole[1]) > 1;
+        target.depth.take_if(|_| is_split);
+        let mut view = View::of(camera, if is_split { whole.map(|side| side.div_ceil(2)) } else { whole });
+
+        let mut cells = Vec::new();
+        subject.host_world().filter(|_| self.show_cells).into_iter().for_each(|world| world.cells(&mut cells));
+        let lines: Vec<_> = self.lines.iter().copied().chain(lines::of_cells(&cells)).collect();
+        let drawing = subject.draw(eye, view.ahead(), &mut self.data);
+        let look = self.look.or(drawing.look).unwrap_or_default();
+        let meshes = Meshes::new(kit, &mut self.meshes, (&drawing.meshes, self.data.solids()), (eye, &view))?;
+        let particles = Particles::new(
+            kit,
+            (&mut self.particles, &mut self.meshes.geometries),
+            (drawing.world, &self.data),
+            &lines,
+        )?;
+
+        let solids: Vec<_> = meshes.bodies().chain(particles.bodies(true)).collect();
+        let (ahead, hiding) = (view.ahead(), drawing.layers.iter().filter(|_| particles.has_blended()));
+        let farthest = |drawn: &DrawnLayer| {
+            let bounds = drawn.layer.bounds()?.map(|corner| corner.as_vec2().extend(0.0));
+            Some(extent(transformed(bounds, &from_eye(drawn.transform, eye)), ahead)[1])
         };
-        billboards.clear();
-        for (sprites, look) in groups {
-            if let Some(spheres) = spheres.as_mut().filter(|_| look.form == Form::Sphere) {
-                spheres.add(sprites, look, None, view)?;
-                continue;
-            }
-            let is_own = |(owner, name, picture): &&(_, _, Picture)| {
-                (*owner, Some(name), picture.atlas) == (sprites.effect(), look.texture.as_ref(), look.atlas)
-            };
-            let own = self.loaded.iter().find(is_own).map(|loaded| loaded.2.clone());
-            let picture = own.unwrap_or_else(|| self.textures.builtin(device, queue, look.sprite));
-            billboards.add(sprites, look, Some(&picture), view)?;
+        let others = hiding.filter_map(farthest).chain(target.depth.iter().flat_map(|host| host.range));
+        fit_depths(&mut view, &solids.iter().map(|solid| solid.0).collect::<Vec<_>>(), others);
+        drawing
+            .world
+            .iter()
+            .for_each(|world| drawing.layers.iter().for_each(|drawn| drawn.layer.build(world.threads())));
+        let layers = Layers::new(kit, &mut self.layers, &drawing.layers, camera, &view);
+
+        let (sees, bodies) = (view.culler(), || solids.iter().copied().chain(particles.bodies(false)));
+        let has_shadows = self.shadow_size > 0 && matches!(self.show, Show::Final | Show::Shadow | Show::Panes);
+        let size = self.shadow_size.clamp(256, kit.device.limits().max_texture_dimension_2d.min(8192)) & !7;
+        let stage = Stage {
+            view: &view,
+            eye,
+            casters: bodies().filter(|body| body.1 && has_shadows).map(|body| body.0).reduce(union),
+            veils: particles.bodies(false).filter(|body| body.1).map(|body| body.0).collect(),
+            receivers: bodies().filter(|body| body.2 & RECEIVES != 0 && sees(body.0)).map(|body| body.0).collect(),
+            size,
+        };
+        let lighting =
+            Lighting::new(kit, &look, (!solids.is_empty() || particles.has_lit()).then_some(&drawing.lights), &stage);
+        let is_outlined = solids.iter().any(|solid| solid.2 & OUTLINED != 0);
+        let outlines_all = self.outline_all || (is_split && !is_outlined);
+        let frame = Frame {
+            kit,
+            view,
+            look,
+            format: self.format,
+            dither: self.dither,
+            tone_mapping: self.tone_mapping,
+            host_depth: target.depth,
+            has_solids: solids.iter().any(|solid| sees(solid.0)),
+            has_outlines: look.outline.width > 0.0
+                && solids.iter().any(|solid| (outlines_all || solid.2 & OUTLINED != 0) && sees(solid.0)),
+            outlines_all,
+            meshes,
+            particles,
+            layers,
+        };
+
+        let (shadows, [x, y]) = (Shadows::draw(encoder, &frame, &lighting, size), whole.map(|side| side / 2));
+        let panes = [(Show::Depth, [0, 0]), (Show::Normals, [x, 0]), (Show::Flat, [0, y]), (Show::Final, [x, y])];
+        let only = [(if self.show == Show::Panes { Show::Final } else { self.show }, [0, 0])];
+        for &(show, corner) in if is_split { &panes[..] } else { &only } {
+            let sheets = frame.draw(encoder, &shadows, show);
+            post::finish(encoder, &frame, (&sheets, show == Show::Final), (&target, corner));
         }
-        self.post.record((device, queue, encoder), (target, size), (&self.look, has_depth), |pass| match &self.deep {
-            Some(deep) if has_depth => {
-                deep.solids.draw(pass);
-                deep.spheres.draw(pass);
-                deep.lines.draw(pass);
-                deep.billboards.draw(pass);
-            }
-            _ => self.flat.draw(pass),
-        });
         Ok(())
     }
 }

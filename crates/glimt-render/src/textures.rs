@@ -1,106 +1,84 @@
-//! Sprite pictures on the device, from files or built in.
+//! Pictures on the device.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::io::{BufRead, Seek};
+use std::sync::LazyLock;
 
-use glimt_sim::effect::{BuiltinSprite, Renderer};
-use image::{ImageError, ImageReader, Rgba32FImage, imageops};
+use glimt_sim::effect::Color;
+use image::{ImageError, ImageFormat, ImageReader, RgbaImage};
 use wgpu::util::DeviceExt;
 
-use crate::builtin;
-use crate::pipeline::texture_descriptor;
+use crate::kit::{Kit, texture_descriptor};
 
 /// The most pixels along a side of a texture file.
 const MAX_SIDE: u32 = 8192;
 
-/// A texture that could not be used. Its group is drawn with a built-in sprite.
-#[derive(Debug, thiserror::Error)]
-#[error("cannot use the texture {name:?} ({cause}); drawing the built-in {sprite} sprite instead")]
-pub struct TextureWarning {
-    name: String,
-    cause: String,
-    sprite: String,
+/// Linear light is encoded through a table of this many steps.
+const STEPS: usize = 16_383;
+
+static LINEAR: LazyLock<[f32; 256]> =
+    LazyLock::new(|| std::array::from_fn(|level| Color([level as u8; 4]).to_linear()[0]));
+
+static ENCODED: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    let borders: Vec<_> = LINEAR.windows(2).map(|pair| (pair[0] + pair[1]) * 0.5 * STEPS as f32).collect();
+    (0..=STEPS).map(|step| borders.partition_point(|&border| border < step as f32) as u8).collect()
+});
+
+/// The linear light and the opacity of an sRGB pixel.
+pub(crate) fn to_light([r, g, b, a]: [u8; 4]) -> [f32; 4] {
+    let [r, g, b] = [r, g, b].map(|level| LINEAR[usize::from(level)]);
+    [r, g, b, f32::from(a) / 255.0]
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Picture {
-    pub view: wgpu::TextureView,
-    pub atlas: [u32; 2],
+pub(crate) fn from_light([r, g, b, a]: [f32; 4]) -> [u8; 4] {
+    let [r, g, b] = [r, g, b].map(|light| ENCODED[((light * STEPS as f32 + 0.5) as usize).min(STEPS)]);
+    [r, g, b, (a * 255.0 + 0.5) as u8]
 }
 
-#[derive(Debug, Default)]
-pub(crate) struct Textures {
-    builtin: HashMap<BuiltinSprite, Picture>,
-}
-
-impl Textures {
-    pub fn builtin(&mut self, device: &wgpu::Device, queue: &wgpu::Queue, sprite: BuiltinSprite) -> Picture {
-        let paint = || {
-            let (image, cells) = builtin::paint(sprite);
-            upload(device, queue, image, [cells; 2])
-        };
-        self.builtin.entry(sprite).or_insert_with(paint).clone()
+/// Fades a picture towards another of its size, as light mixes. Both have straight opacity.
+pub fn mix(picture: &mut RgbaImage, other: &RgbaImage, share: f32) {
+    for (own, other) in picture.pixels_mut().zip(other.pixels()).filter(|(own, other)| *own != *other) {
+        let [a, b] = [own.0, other.0].map(|pixel| glam::Vec4::from(to_light(pixel)));
+        let opacity = a.w + (b.w - a.w) * share;
+        own.0 = from_light(a.lerp(b, b.w * share / opacity.max(1e-9)).with_w(opacity).into());
     }
 }
 
-/// The group's own texture, if it names one.
-pub(crate) fn load(
-    device: &wgpu::Device,
-    queue: &wgpu::Queue,
-    renderer: &Renderer,
-    folder: &Path,
-) -> Result<Option<Picture>, TextureWarning> {
-    let Some(name) = &renderer.texture else { return Ok(None) };
-    let warning =
-        |cause| TextureWarning { name: name.clone(), cause, sprite: format!("{:?}", renderer.sprite).to_lowercase() };
-    let path = find(folder, name).ok_or_else(|| warning("the file is missing".into()))?;
-    let image = decode(&path, MAX_SIDE.min(device.limits().max_texture_dimension_2d))
-        .map_err(|error| warning(error.to_string()))?;
-    Ok(Some(upload(device, queue, image, renderer.atlas)))
-}
-
-fn find(folder: &Path, name: &str) -> Option<PathBuf> {
-    Renderer::texture_paths(&std::path::absolute(folder.join(".")).ok()?, name).find(|path| path.is_file())
-}
-
-fn decode(path: &Path, max_side: u32) -> Result<Rgba32FImage, ImageError> {
-    let mut reader = ImageReader::open(path)?.with_guessed_format()?;
-    let mut limits = image::Limits::default();
-    (limits.max_image_width, limits.max_image_height) = (Some(max_side), Some(max_side));
+pub(crate) fn decode(kit: &Kit, file: impl BufRead + Seek) -> Result<RgbaImage, ImageError> {
+    // A TGA file has nothing to be known by.
+    let mut reader = ImageReader::with_format(file, ImageFormat::Tga).with_guessed_format()?;
+    let (mut limits, most) =
+        (image::Limits::default(), Some(MAX_SIDE.min(kit.device.limits().max_texture_dimension_2d)));
+    (limits.max_image_width, limits.max_image_height) = (most, most);
     reader.limits(limits);
-    let encoded = reader.decode()?.into_rgba8();
-    let linear: [f32; 256] = std::array::from_fn(|level| to_linear(level as f32 / 255.0));
-    Ok(Rgba32FImage::from_fn(encoded.width(), encoded.height(), |x, y| {
-        let [r, g, b, a] = encoded[(x, y)].0;
-        let (alpha, light) = (f32::from(a) / 255.0, |level: u8| linear[usize::from(level)]);
-        [light(r) * alpha, light(g) * alpha, light(b) * alpha, alpha].into()
-    }))
+    Ok(reader.decode()?.into_rgba8())
 }
 
-fn to_linear(x: f32) -> f32 {
-    if x <= 0.04045 { x / 12.92 } else { ((x + 0.055) / 1.055).powf(2.4) }
+fn halved(image: &RgbaImage, is_color: bool) -> RgbaImage {
+    RgbaImage::from_fn((image.width() / 2).max(1), (image.height() / 2).max(1), |x, y| {
+        let four = [0, 1, 2, 3].map(|corner| {
+            image[((2 * x + corner % 2).min(image.width() - 1), (2 * y + corner / 2).min(image.height() - 1))].0
+        });
+        image::Rgba(match is_color {
+            true => from_light(
+                (four.map(|pixel| glam::Vec4::from(to_light(pixel))).iter().sum::<glam::Vec4>() * 0.25).into(),
+            ),
+            false => [0, 1, 2, 3]
+                .map(|channel| ((four.iter().map(|pixel| u32::from(pixel[channel])).sum::<u32>() + 2) / 4) as u8),
+        })
+    })
 }
 
-fn to_srgb(x: f32) -> f32 {
-    if x <= 0.003_130_8 { x * 12.92 } else { 1.055 * x.powf(1.0 / 2.4) - 0.055 }
-}
-
-/// Takes linear premultiplied colour, so that filtering leaves no dark fringes.
-fn upload(device: &wgpu::Device, queue: &wgpu::Queue, mut image: Rgba32FImage, atlas: [u32; 2]) -> Picture {
-    let size = [image.width(), image.height()];
-    // Smaller levels than this would mix neighbouring cells.
-    let levels = ((size[0] / atlas[0]).min(size[1] / atlas[1]) / 8).max(1).ilog2() + 1;
-    let mut bytes = Vec::new();
-    for level in 0..levels {
-        if level > 0 {
-            image = imageops::resize(&image, size[0] >> level, size[1] >> level, imageops::FilterType::Triangle);
-        }
-        let encoded = image.pixels().flat_map(|&image::Rgba([r, g, b, a])| [to_srgb(r), to_srgb(g), to_srgb(b), a]);
-        bytes.extend(encoded.map(|channel| (channel * 255.0 + 0.5) as u8));
+/// Uploads a picture with so many levels, each half the size of the last. Colours are sRGB, and other data is linear.
+pub(crate) fn upload(kit: &Kit, mut image: RgbaImage, levels: u32, is_color: bool) -> wgpu::TextureView {
+    let format = if is_color { wgpu::TextureFormat::Rgba8UnormSrgb } else { wgpu::TextureFormat::Rgba8Unorm };
+    let descriptor = texture_descriptor([image.width(), image.height()], format, wgpu::TextureUsages::TEXTURE_BINDING);
+    let mut bytes = image.to_vec();
+    for _ in 1..levels {
+        image = halved(&image, is_color);
+        bytes.extend_from_slice(&image);
     }
-    let descriptor =
-        texture_descriptor(size, wgpu::TextureFormat::Rgba8UnormSrgb, wgpu::TextureUsages::TEXTURE_BINDING);
     let descriptor = wgpu::TextureDescriptor { mip_level_count: levels, ..descriptor };
-    let texture = device.create_texture_with_data(queue, &descriptor, wgpu::util::TextureDataOrder::LayerMajor, &bytes);
-    Picture { view: texture.create_view(&Default::default()), atlas }
+    let texture =
+        kit.device.create_texture_with_data(&kit.queue, &descriptor, wgpu::util::TextureDataOrder::LayerMajor, &bytes);
+    texture.create_view(&Default::default())
 }

@@ -138,7 +138,7 @@ impl Scene {
                 true => _ = self.reload(file),
                 false => {
                     self.files.failures.remove(file);
-                    self.graph.reload_models(&*self.files.library);
+                    self.graph.reload_files(&*self.files.library);
                     self.cast.outdate();
                     self.load_wanted_files();
                 }
@@ -206,9 +206,7 @@ impl Scene {
                     .push((node, Error::new(Fault::WrongType, "effect/file", "a scene cannot be its own effect"))),
             }
         }
-        let unreadable =
-            self.graph.models().filter_map(|(node, geometry)| Some((node, geometry.resolve(&**library).err()?)));
-        about_items.extend(unreadable.map(|(node, error)| (node, named_at("mesh/file", &error))));
+        about_items.extend(self.graph.problems(&self.document, &**library));
         about_items.sort_by_key(|problem| problem.0);
 
         let mut by_file = BTreeMap::<_, Vec<_>>::new();

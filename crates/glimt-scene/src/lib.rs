@@ -14,10 +14,11 @@ mod files;
 pub mod format;
 mod graph;
 mod library;
+pub mod model;
 pub mod report;
 mod scene;
 
-pub use drawing::Viewpoint;
+pub use drawing::{Drawing, DrawnLayer, DrawnLight, DrawnMesh, Picked, Viewpoint};
 pub use editing::{EditScene, ReadScene};
 pub use graph::{Dirty, Event, EventListenerId, Flow, Graph, Handle, RenderState, Transform};
 pub use library::{Library, load_assets};

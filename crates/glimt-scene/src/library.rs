@@ -1,11 +1,15 @@
 //! Where a scene gets the files that it names.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use glimt_doc::{Error, Fault};
 use glimt_sim::Registry;
 use glimt_sim::effect::{AssetKind, Assets, Effect, WantedAsset};
+use glimt_vector::Layer;
 use serde_json::Value;
+
+use crate::model::Model;
 
 /// Files by their names, which are relative to the scene's own. Agents ask from their own thread, and anything may
 /// ask again, so it should keep what it has read.
@@ -18,6 +22,16 @@ pub trait Library: Send + Sync {
 
     /// Assets that hold a model or a table of particles under this name.
     fn asset(&self, kind: AssetKind, name: &str) -> Result<Assets, Error>;
+
+    /// A model with its materials and animations, if it has more to it than its mesh among the assets.
+    fn model(&self, name: &str) -> Option<Arc<Model>> {
+        None
+    }
+
+    /// The shapes of an SVG or GeoJSON file.
+    fn layer(&self, name: &str) -> Result<Layer, Error> {
+        Err(Error::new(Fault::Unreadable, "", "there is no such drawing").in_file(name))
+    }
 
     /// Whether there is the texture that an effect's file names.
     fn has_texture(&self, effect: &str, texture: &str) -> bool {

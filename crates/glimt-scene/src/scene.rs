@@ -45,6 +45,7 @@ pub struct Scene {
     pub(crate) format: Format,
     pub(crate) agents: Vec<Weak<Signal>>,
     isa: Isa,
+    time: f64,
     /// The nodes that transactions have moved since the last update. What they carry jumps.
     jumps: rustc_hash::FxHashSet<Id>,
 }
@@ -96,6 +97,7 @@ impl Scene {
             format,
             agents: Vec::new(),
             isa,
+            time: 0.0,
             jumps: Default::default(),
         }
     }
@@ -181,8 +183,19 @@ impl Scene {
         self.cast.effects.players().filter_map(|(_, node, file, instance)| Some((node, file, instance?)))
     }
 
-    /// Starts every effect again, with the same random draws.
+    /// The seconds that have passed, which is what animations go by.
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    /// Takes animations to another time. Effects stay as they are.
+    pub fn set_time(&mut self, seconds: f64) {
+        self.time = if seconds.is_finite() { seconds } else { self.time };
+    }
+
+    /// Starts every effect and animation again, with the same random draws.
     pub fn restart(&mut self) {
+        self.time = 0.0;
         self.cast.effects.restart();
         self.catch_up();
     }
@@ -197,11 +210,13 @@ impl Scene {
 
     /// Updates, and lets time pass.
     pub fn advance(&mut self, seconds: f64) {
+        self.set_time(self.time + seconds.max(0.0));
         self.pass(|world| world.advance(seconds));
     }
 
-    /// Updates, and takes exactly one step of every effect.
+    /// Updates, and takes exactly one step of every effect. Animations go on by 1/60 s.
     pub fn step(&mut self) {
+        self.time += 1.0 / 60.0;
         self.pass(World::step);
     }
 
@@ -223,6 +238,7 @@ impl Scene {
     }
 
     fn update_bounds(&mut self) {
+        self.graph.animate(self.time);
         let (effects, world) = (&self.cast.effects, &mut self.world);
         self.graph.update_bounds(|node| world.bounds(effects.instance(node)?));
     }
@@ -289,9 +305,9 @@ impl Scene {
             }
         }
         effects.into_iter().for_each(|effect| self.cast.effects.outdate_effect(&self.document, effect));
-        for node in self.graph.shown_or_hidden.split_off(0) {
+        for node in self.graph.restyled.split_off(0) {
             if let Some((instance, state)) = self.instance(node).zip(self.graph.render_state(node)) {
-                self.world.set_visible(instance, state.visible);
+                self.world.set_appearance(instance, state.into());
             }
         }
     }

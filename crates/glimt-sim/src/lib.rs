@@ -16,12 +16,13 @@ mod zones;
 pub use colliders::{Collider, ColliderId};
 pub use glimt_kernel::{SingleThread, Threads};
 pub use registry::Registry;
-pub use run::draw::{DrawData, Sprite, Sprites};
+pub use run::draw::{DrawData, DrawLayer};
 pub use run::handles::{EffectId, EmitterId, InstanceId, Tunable};
 pub use run::index::{Found, ParticleIndex};
 pub use run::pose::Pose;
 pub use run::read::{Chunk, GroupStats, ParticleState};
 pub use run::solids::DrawnSolid;
+pub use run::sprites::{Appearance, Sprite, Sprites};
 #[cfg(feature = "rayon")]
 pub use run::threads::RayonThreads;
 pub use run::world::{Clock, Settings, World};

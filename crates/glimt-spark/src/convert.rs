@@ -84,6 +84,7 @@ impl<'a> Converter<'a> {
             groups.push(self.group(object, index)?);
             self.add_emitters(object, &mut groups)?;
         }
+        crate::renderers::keep_order(&mut groups);
         let name = self.system.name().into();
         Ok(Effect { name, integrator: Integrator::Euler, births: BirthTiming::EndOfStep, ..Effect::new(groups) })
     }

@@ -1,12 +1,18 @@
 //! Renderers. SPARK's own files name only the kind; its forks add a texture and a material.
 
+use glam::DVec3;
 use glimt_doc::Error;
-use glimt_sim::effect::{Blend, BuiltinSprite, Facing, Renderer};
+use glimt_sim::effect::{Blend, BuiltinSprite, Form, Front, Group, Lock, Orientation, Renderer, Trail, Up};
 
 use crate::objects::Object;
 
 /// SPARK adds sRGB values, which makes overlapping sprites brighter than adding light does.
 const ADDED_INTENSITY: f32 = 1.8;
+
+/// Programs set these from code, so no file has them.
+const LINE_SECONDS: f32 = 0.1;
+const LINE_PIXELS: f32 = 1.5;
+const POINT_PIXELS: f32 = 3.0;
 
 /// The built-in sprite most like a texture, going by the words in its file name.
 fn stand_in(texture: &str) -> BuiltinSprite {
@@ -33,18 +39,27 @@ fn blend(object: Object) -> Blend {
     named.unwrap_or(Blend::Add)
 }
 
-fn facing(object: Object) -> Facing {
+fn orientation(object: Object) -> Result<Option<Orientation>, Error> {
     let [look, up, locked] = ["look orientation", "up orientation", "locked axis"].map(|id| object.text(id));
-    match (look, up) {
-        (_, "UP_DIRECTION") => Facing::Velocity,
-        ("LOOK_AXIS", _)
-            if object.get("locked look vector", glam::DVec3::Z).is_ok_and(|look| look.abs().max_position() == 1) =>
-        {
-            Facing::Flat
-        }
-        (_, "UP_AXIS") if locked != "LOCK_LOOK" => Facing::Upright,
-        _ => Facing::Camera,
-    }
+    let vector = |id, default| object.get(id, default).map(|vector: DVec3| vector.as_vec3().to_array());
+    let orientation = Orientation {
+        front: match look {
+            "LOOK_CAMERA_POINT" => Front::Eye,
+            "LOOK_AXIS" => Front::Axis,
+            "LOOK_POINT" => Front::Point,
+            _ => Front::Screen,
+        },
+        front_vector: vector("locked look vector", DVec3::Z)?,
+        up: match up {
+            "UP_DIRECTION" => Up::Velocity,
+            "UP_AXIS" => Up::Axis,
+            "UP_POINT" => Up::Point,
+            _ => Up::Screen,
+        },
+        up_vector: vector("locked up vector", DVec3::Y)?,
+        lock: if locked == "LOCK_LOOK" { Lock::Front } else { Lock::Up },
+    };
+    Ok(Some(orientation).filter(|own| (own.front, own.up) != (Front::Screen, Up::Screen)))
 }
 
 pub(crate) fn renderer(group: Object) -> Result<Renderer, Error> {
@@ -58,11 +73,23 @@ pub(crate) fn renderer(group: Object) -> Result<Renderer, Error> {
         blend,
         intensity: if blend == Blend::Add { ADDED_INTENSITY } else { 1.0 },
         size: object.pair("scale", [1f32; 2])?,
-        facing: facing(object),
+        orientation: orientation(object)?,
         ..Renderer::default()
     };
-    Ok(match object.class().contains("Line") {
-        true => Renderer { facing: Facing::Velocity, stretch: 0.3, size: [0.3; 2], ..renderer },
-        false => renderer,
+    let thin = Renderer { pixels: Some(LINE_PIXELS), ..renderer.clone() };
+    Ok(match object.class() {
+        class if class.contains("LineTrail") => {
+            Renderer { form: Form::Trail, trail: Trail { duration: 1.0, samples: 8, ..Trail::default() }, ..thin }
+        }
+        class if class.contains("Line") => Renderer { form: Form::Line, stretch: -LINE_SECONDS, ..thin },
+        class if class.contains("Point") => Renderer { form: Form::Point, pixels: Some(POINT_PIXELS), ..renderer },
+        _ => renderer,
     })
+}
+
+/// SPARK draws its groups in order, which shows where one covers others.
+pub(crate) fn keep_order(groups: &mut [Group]) {
+    if groups.iter().any(|group| group.renderer.blend == Blend::Alpha) {
+        groups.iter_mut().zip(0..).for_each(|(group, layer)| group.renderer.layer = layer);
+    }
 }

@@ -13,7 +13,7 @@ use crate::objects::{Attribute, Objects, Record};
 const MAX_ATTRIBUTES: usize = 256;
 
 pub(crate) fn read(text: &str) -> Result<Objects<'_>, Error> {
-    check_depth(text)?;
+    glimt_doc::check_xml_depth(text, MAX_DEPTH)?;
     let document = Document::parse(text).map_err(|error| {
         let place = match error {
             roxmltree::Error::UnexpectedEndOfStream | roxmltree::Error::UnclosedRootNode => Place::of(text, text.len()),
@@ -48,25 +48,6 @@ pub(crate) fn read(text: &str) -> Result<Objects<'_>, Error> {
     }
     objects.records = definitions.iter().map(|&node| reader.record(node)).collect::<Result<_, _>>()?;
     Ok(objects)
-}
-
-/// The parser recurses, so this refuses deep nesting before it can overflow the stack.
-fn check_depth(text: &str) -> Result<(), Error> {
-    let mut reader = quick_xml::Reader::from_str(text);
-    let mut depth = 0usize;
-    loop {
-        match reader.read_event() {
-            Ok(quick_xml::events::Event::Start(_)) => depth += 1,
-            Ok(quick_xml::events::Event::End(_)) => depth = depth.saturating_sub(1),
-            // The parser reports these, with better messages.
-            Ok(quick_xml::events::Event::Eof) | Err(_) => return Ok(()),
-            Ok(_) => {}
-        }
-        if depth > MAX_DEPTH {
-            let place = Place::of(text, reader.buffer_position() as usize);
-            return Err(Error::new(Fault::TooLarge, "", format!("elements nest more than {MAX_DEPTH} deep")).at(place));
-        }
-    }
 }
 
 fn is_definition(node: Node, root: Node) -> bool {

@@ -17,9 +17,16 @@ examples!(
     "galaxies",
     "foundry",
     "circles",
-    "forge"
+    "forge",
+    "campfire",
+    "gearbox",
+    "comets"
 );
 
-/// The name and text of each file that they name.
-pub const FILES: &[(&str, &str)] =
-    &[("knot.obj", include_str!("../../../examples/knot.obj")), ("sparks.jsonc", ALL[0].1), ("fire.jsonc", ALL[1].1)];
+macro_rules! files {
+    ($($name:literal),+) => {
+        /// The name and content of each file that they name.
+        pub const FILES: &[(&str, &[u8])] = &[$(($name, include_bytes!(concat!("../../../examples/", $name)))),+];
+    };
+}
+files!("knot.obj", "sparks.jsonc", "fire.jsonc", "camp.glb", "walker.glb", "gearbox.glb");

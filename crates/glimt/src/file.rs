@@ -66,7 +66,7 @@ pub fn load(path: impl AsRef<Path>) -> Result<Loaded, Error> {
     read().map_err(|error| folder.located(&name, error))
 }
 
-/// Opens a scene, and the files that it names. An effect or a model gives a scene of just that.
+/// Opens a scene, and the files that it names. An effect, a model or a drawing gives a scene of just that.
 ///
 /// Only a fault in the file itself is an error. Those of the files that it names are among [`Scene::problems`].
 pub fn open(path: impl AsRef<Path>) -> Result<Scene, Error> {
@@ -77,12 +77,19 @@ pub fn open(path: impl AsRef<Path>) -> Result<Scene, Error> {
 pub fn open_with(path: impl AsRef<Path>, world: Settings, components: Components) -> Result<Scene, Error> {
     let (folder, name) = Folder::of(path.as_ref());
     let settings = SceneSettings { world, components, library: Arc::new(folder) };
-    if !read::is_model(path.as_ref()) {
+    let (node, look) = if read::is_model(path.as_ref()) {
+        settings.library.asset(AssetKind::Mesh, &name)?;
+        let is_animated = settings.library.model(&name).is_some_and(|model| !model.clips().is_empty());
+        let node = json!({ "mesh": { "type": "mesh", "file": name }, "animation": is_animated.then(|| json!({})) });
+        (node, json!({ "background": "#dfe3e8", "sky": "#b4bac4", "ground": "#66625c", "bloom": 0 }))
+    } else if read::is_drawing(path.as_ref()) {
+        settings.library.layer(&name)?;
+        (json!({ "vectors": { "file": name } }), json!({ "background": "#ffffff" }))
+    } else {
         return Scene::open(settings, &name);
-    }
-    settings.library.asset(AssetKind::Mesh, &name)?;
+    };
     let mut scene = Scene::new(settings);
-    scene.set_value(json!({ "nodes": [{ "mesh": { "type": "mesh", "file": name } }] }))?;
+    scene.set_value(json!({ "look": look, "nodes": [node] }))?;
     scene.document_mut().clear_history();
     Ok(scene)
 }

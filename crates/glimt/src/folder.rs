@@ -9,7 +9,9 @@ use glimt_doc::{Jsonc, MAX_BYTES};
 use serde_json::Value;
 
 use crate::effect::{AssetKind, Assets, Renderer};
+use crate::model::Model;
 use crate::scene::Library;
+use crate::vector::Layer;
 use crate::{Error, read};
 
 /// Files are looked at this often. Editors save in several steps, so one counts as changed once it has then stayed the
@@ -23,6 +25,7 @@ const MOST_LOCATED: usize = 1000;
 enum Kind {
     Document,
     Mesh,
+    Layer,
     Particles,
     Texture,
 }
@@ -43,12 +46,14 @@ struct Content {
     text: String,
     value: Value,
     assets: Assets,
+    model: Option<Arc<Model>>,
+    layer: Layer,
     warnings: Vec<Error>,
 }
 
 #[derive(Debug)]
 struct Entry {
-    /// Every place where it could be.
+    /// Every place where it could be, or it and the files that it names.
     paths: Vec<PathBuf>,
     /// From before it was read, and from the last look.
     stamps: [Stamps; 2],
@@ -62,7 +67,7 @@ struct State {
     last_look: Option<Instant>,
 }
 
-/// Reads Glimt and SPARK files, models and tables of particles by their names from a folder. It keeps what it has read,
+/// Reads Glimt and SPARK files, models, drawings and tables of particles by their names from a folder. It keeps what it has read,
 /// and notices when that is saved again.
 #[derive(Debug)]
 pub struct Folder {
@@ -101,17 +106,33 @@ impl Folder {
         self.lock().entries.entry((name.into(), kind)).or_insert_with(new).content.clone()
     }
 
+    fn watch_too(&self, (name, kind): (&str, Kind), paths: &[PathBuf]) {
+        if let Some(entry) = self.lock().entries.get_mut(&(name.into(), kind)) {
+            entry.paths.extend_from_slice(paths);
+            entry.stamps[0].extend(stamps(paths));
+        }
+    }
+
     fn read<T>(&self, name: &str, kind: Kind, take: impl FnOnce(&Content) -> T) -> Result<T, Error> {
         let path = read::beside(&self.root, name);
         let in_file = |error: Error| if error.file.is_some() { error } else { error.in_file(path.display()) };
         let load = || {
             let mut content = if kind == Kind::Document { read_document(&path)? } else { Content::default() };
+            let mut reading = read::Reading::new(&path);
             match kind {
-                Kind::Mesh => content.assets.insert_mesh(name, read::load_mesh(&path)?),
+                Kind::Mesh => {
+                    let model = reading.model();
+                    self.watch_too((name, kind), &reading.files);
+                    content.assets.insert_mesh(name, content.model.insert(Arc::new(model?)).mesh().clone());
+                }
+                Kind::Layer => content.layer = reading.layer()?,
                 Kind::Particles => content.warnings = read::load_particles(&path, &mut content.assets, name)?,
                 Kind::Document | Kind::Texture => {}
             }
-            Ok(Content { warnings: content.warnings.into_iter().map(in_file).collect(), ..content })
+            Ok(Content {
+                warnings: content.warnings.into_iter().chain(reading.warnings).map(in_file).collect(),
+                ..content
+            })
         };
         let content = self.watch(name, kind, std::slice::from_ref(&path));
         content.get_or_init(|| load().map_err(in_file)).as_ref().map(take).map_err(Clone::clone)
@@ -127,6 +148,14 @@ impl Library for Folder {
         self.read(name, if kind == AssetKind::Mesh { Kind::Mesh } else { Kind::Particles }, |content| {
             content.assets.clone()
         })
+    }
+
+    fn model(&self, name: &str) -> Option<Arc<Model>> {
+        self.read(name, Kind::Mesh, |content| content.model.clone()).ok()?
+    }
+
+    fn layer(&self, name: &str) -> Result<Layer, Error> {
+        self.read(name, Kind::Layer, |content| content.layer.clone())
     }
 
     fn has_texture(&self, effect: &str, texture: &str) -> bool {

@@ -38,15 +38,16 @@ pub use glimt_doc::{Error, Fault, Place};
 pub use glimt_kernel::{Isa, UnknownIsa};
 #[cfg(feature = "render")]
 pub use glimt_render as render;
-pub use glimt_scene::{Scene, SceneSettings, agents, report};
+pub use glimt_scene::{Scene, SceneSettings, agents, model, report};
 #[cfg(feature = "rayon")]
 pub use glimt_sim::RayonThreads;
 pub use glimt_sim::{
-    Chunk, Clock, Collider, ColliderId, DrawData, DrawnSolid, EffectId, EmitterId, Found, GroupStats, InstanceId,
-    ParticleIndex, ParticleState, Pose, Registry, Settings, SingleThread, SolidShape, Sprite, Sprites, Threads,
-    Tunable, World, effect, extend, modules,
+    Appearance, Chunk, Clock, Collider, ColliderId, DrawData, DrawLayer, DrawnSolid, EffectId, EmitterId, Found,
+    GroupStats, InstanceId, ParticleIndex, ParticleState, Pose, Registry, Settings, SingleThread, SolidShape, Sprite,
+    Sprites, Threads, Tunable, World, effect, extend, modules,
 };
-pub use read::load_mesh;
+pub use glimt_vector as vector;
+pub use read::{load_layer, load_mesh};
 
 /// Documents: their transactions, change sets and listeners.
 pub mod doc {
@@ -60,8 +61,8 @@ pub mod doc {
 pub mod scene {
     pub use glimt_scene::format::*;
     pub use glimt_scene::{
-        Dirty, DocumentMut, EditScene, Event, EventListenerId, Flow, Graph, Handle, Library, ReadScene, RenderState,
-        Transform, Viewpoint, load_assets,
+        Dirty, DocumentMut, Drawing, DrawnLayer, DrawnLight, DrawnMesh, EditScene, Event, EventListenerId, Flow, Graph,
+        Handle, Library, Picked, ReadScene, RenderState, Transform, Viewpoint, load_assets,
     };
 }
 

@@ -1,6 +1,8 @@
 //! `glimt bench`.
 
 mod crowds;
+mod drawing;
+mod drawings;
 mod floor;
 mod quality;
 mod scenes;
@@ -29,7 +31,7 @@ const TIMED_DRAWS: u32 = 20;
 pub struct Options {
     /// The workload [default: all]
     name: Option<Workload>,
-    /// About how many particles or nodes in all
+    /// About how many particles, nodes or segments in all
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=40_000_000))]
     count: Option<u32>,
     /// Write the final particles to this CSV file
@@ -61,9 +63,13 @@ fn peak_memory() -> Option<u64> {
 }
 
 fn measure(workload: Workload, count: usize, engine: &Engine, dump: Option<&Path>) -> Result<Value> {
-    let of_scene = match workload {
+    let own_way = match workload {
         Workload::Transforms => scenes::transforms,
         Workload::Commits => scenes::commits,
+        Workload::Lines => drawing::lines,
+        Workload::Map => drawing::map,
+        Workload::Sprites => drawing::sprites,
+        Workload::Passes => drawing::passes,
         _ => return measure_particles(workload, count, engine, dump),
     };
     if dump.is_some() {
@@ -71,7 +77,7 @@ fn measure(workload: Workload, count: usize, engine: &Engine, dump: Option<&Path
     }
     let (settings, mut result) = (engine.settings()?, json!({ "name": workload.name(), "count": count }));
     (result["threads"], result["simd"]) = (settings.threads.count().into(), settings.isa.name().into());
-    let own = of_scene(count, settings)?;
+    let own = own_way(count, settings)?;
     (result["ms"], result["peak_bytes"]) = (own["ms"].clone(), json!(peak_memory()));
     own.as_object().into_iter().flatten().for_each(|(key, value)| result[key] = value.clone());
     Ok(result)

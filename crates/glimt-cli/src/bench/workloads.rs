@@ -38,6 +38,14 @@ pub enum Workload {
     Transforms,
     /// Transactions of one field, with 1,000 listeners on other subtrees
     Commits,
+    /// Draws short segments that are replaced in every frame
+    Lines,
+    /// Flies over a map of long lines and polygons
+    Map,
+    /// Draws small additive billboards
+    Sprites,
+    /// Draws meshes with shadows and outlines, and tells the share of each
+    Passes,
 }
 
 /// How a workload is timed.
@@ -57,26 +65,27 @@ impl Workload {
     pub fn counts(self) -> &'static [usize] {
         match self {
             Self::Fountain => &[100_000, 1_000_000],
-            Self::FountainSpark => &[100_000],
+            Self::FountainSpark | Self::Sprites => &[100_000],
             Self::Swarm => &[1000 * SWARM_MEMBER],
             Self::Firework => &[500_000],
             Self::Gas | Self::Pile => &[100_000, 15_000],
             Self::Galaxy | Self::Neighbours | Self::Flock | Self::Circles | Self::Rain => &[100_000],
-            Self::Transforms => &[1_000_000],
+            Self::Transforms | Self::Lines => &[1_000_000],
+            Self::Map => &[5_000_000],
+            Self::Passes => &[400],
             Self::Commits => &[1_000_000, 1000],
         }
     }
 
     pub fn timing(self) -> Timing {
         let (warm_up_steps, timed_steps, rounds) = match self {
-            Self::Fountain | Self::FountainSpark | Self::Swarm | Self::Firework => (240, 200, 5),
             Self::Gas => (120, 30, 3),
             Self::Pile => (300, 30, 1),
             Self::Galaxy => (1, 3, 3),
             Self::Neighbours | Self::Flock => (1, 10, 5),
             Self::Circles => (0, 200, 1),
             Self::Rain => (180, 30, 3),
-            Self::Transforms | Self::Commits => (0, 0, 0),
+            _ => (240, 200, 5),
         };
         Timing { warm_up_steps, timed_steps, rounds }
     }
@@ -101,7 +110,7 @@ impl Workload {
             Self::Flock => crowds::flock(count),
             Self::Circles => crowds::circles(count),
             Self::Rain => Terrain::new(TERRAIN_TRIANGLES).rain(count),
-            Self::Transforms | Self::Commits => anyhow::bail!("it is a scene, and no effect"),
+            _ => anyhow::bail!("it is no effect"),
         };
         Ok((effect?, 1))
     }

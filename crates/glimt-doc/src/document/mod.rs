@@ -91,6 +91,11 @@ impl Document {
         Some(seat.spot(self.store.index_of(seat)))
     }
 
+    /// What orders an item among the others in its list.
+    pub fn rank(&self, item: Id) -> Option<&crate::Rank> {
+        Some(&self.store.record(item)?.seat.as_ref()?.rank)
+    }
+
     /// The items of a list, in order.
     pub fn items(&self, parent: Id, list: &str) -> impl DoubleEndedIterator<Item = Id> + Clone + use<'_> {
         self.store.list(parent, list).into_iter().flat_map(List::items)

@@ -5,7 +5,7 @@ use glimt_doc::{Error, Fault, Id};
 use super::{Finding, Fix, Review, Severity};
 use crate::files::read_effect;
 use crate::format::Node;
-use crate::graph::own_fields;
+use crate::graph::{faults, own_fields};
 
 pub(super) fn review(review: &mut Review) {
     review.each_node(|review, id| {
@@ -50,12 +50,13 @@ fn dangling_references(review: &Review, node: Id) -> Vec<Finding> {
 
 fn unreadable_models(review: &Review, id: Id, node: &Node) -> Vec<Finding> {
     let own_shape = node.collider.as_ref().and_then(|collider| collider.shape.as_ref());
-    let shapes = [(node.mesh.as_ref(), "mesh/file", "mesh"), (own_shape, "collider/shape/file", "collider")];
-    let finding = |(shape, field, holder): (Option<&crate::format::Geometry>, _, _)| {
-        let error = shape?.resolve(&**review.library).err()?;
-        Some(unreadable((id, field), &error, Fix::remove(format!("Remove the {holder}"), (id, holder))))
+    let of_collider =
+        own_shape.and_then(|shape| Some(("collider/shape/file", shape.resolve(&**review.library).err()?)));
+    let finding = |(field, error): (&str, Error)| {
+        let holder = if field == "vectors/file" { field } else { field.split('/').next().unwrap_or(field) };
+        unreadable((id, field), &error, Fix::remove(format!("Remove the {}", holder.replace('/', "' ")), (id, holder)))
     };
-    let mut findings: Vec<_> = shapes.into_iter().filter_map(finding).collect();
+    let mut findings: Vec<_> = faults(node, &**review.library).into_iter().chain(of_collider).map(finding).collect();
     if node.collider.is_some() && own_shape.is_none() && node.mesh.is_none() {
         let error = Error::new(Fault::Missing, "", crate::cast::SHAPELESS);
         findings.push(unreadable((id, "collider"), &error, Fix::remove("Remove the collider", (id, "collider"))));

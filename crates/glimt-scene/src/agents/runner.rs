@@ -91,10 +91,10 @@ impl Agents {
         self.document.follow(&set).expect("the scene's own document has taken these changes");
         self.graph.follow((&self.document, &set), &*self.library, |_, _| {});
         if files_changed {
-            self.graph.reload_models(&*self.library);
+            self.graph.reload_files(&*self.library);
         }
         self.graph.update_transforms(&SingleThread, Isa::best());
-        (self.graph.carriers, self.graph.shown_or_hidden) = Default::default();
+        (self.graph.carriers, self.graph.restyled) = Default::default();
 
         let concerned = &Concerned::by(&self.document, &set, files_changed, &mut self.studied);
         let Self { document, graph, library, format, .. } = self;

@@ -41,13 +41,13 @@ fn copy(review: &Review) -> Scene {
 /// Whether no side of the view has all of a box beyond it.
 fn may_see(view: &Viewpoint, [low, high]: Corners) -> bool {
     let (right, slope) = (
-        view.ahead.cross(DVec3::Y).normalize_or(DVec3::X),
+        view.ahead.cross(view.up).normalize_or(DVec3::X),
         (f64::from(view.camera.field_of_view).to_radians() / 2.0).tan(),
     );
+    let (slope, slack) = view.camera.height.map_or((slope, 0.0), |height| (0.0, height / 2.0));
     let sides = [right / WIDEST, right.cross(view.ahead)].into_iter().flat_map(|side| [side, -side]);
-    sides
-        .map(|side| view.ahead * slope + side)
-        .all(|inward| (DVec3::select(inward.cmpgt(DVec3::ZERO), high, low) - view.eye).dot(inward) > 0.0)
+    let mut planes = sides.map(|side| (view.ahead * slope + side, slack)).chain([(view.ahead, 0.0)]);
+    planes.all(|(inward, slack)| (DVec3::select(inward.cmpgt(DVec3::ZERO), high, low) - view.eye).dot(inward) > -slack)
 }
 
 fn sees_nothing(review: &Review) -> Option<Finding> {
@@ -73,7 +73,7 @@ fn sees_nothing(review: &Review) -> Option<Finding> {
 
     let view = viewpoint(document, graph)?;
     let is_endless = |content: &crate::graph::Content| {
-        content.model.as_ref().is_some_and(|model| matches!(model.solid, Some((SolidShape::Plane, _))))
+        content.figure.as_ref().is_some_and(|figure| matches!(figure.solid, Some((SolidShape::Plane, _))))
     };
     let mut first = None;
     let mut is_seen = |corners: Corners| {

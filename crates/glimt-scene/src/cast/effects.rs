@@ -230,7 +230,10 @@ impl Effects {
             Ok(instance) => {
                 world.reset(instance);
                 tune(world, (compiled, instance), &tuned);
-                world.set_visible(instance, context.graph.render_state(player.node).is_some_and(|state| state.visible));
+                world.set_appearance(
+                    instance,
+                    context.graph.render_state(player.node).map(Into::into).unwrap_or_default(),
+                );
                 self.variants.entry(recipe.clone()).and_modify(|variant| variant.users += 1);
                 player.running = Some(Running { instance, recipe, seed });
             }

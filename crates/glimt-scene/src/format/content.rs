@@ -1,14 +1,16 @@
 //! What a node can have.
 
 use glam::Vec3;
-use glimt_doc::{Error, Fault};
+use glimt_doc::{Error, Fault, unknown_name};
 use glimt_sim::SolidShape;
 use glimt_sim::effect::{AssetKind, Color};
+use glimt_vector::Shape;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::Library;
+use crate::model::Clip;
 
 fn one() -> f32 {
     1.0
@@ -141,14 +143,16 @@ pub struct Light {
     pub kind: LightKind,
     /// Its colour.
     pub color: Color,
-    /// Multiplies the colour.
+    /// With 1, a white surface that faces it is white. For a point or a spot, that is at one metre.
     #[schemars(range(min = 0))]
     pub intensity: f32,
+    /// Things in its way cast shadows.
+    pub shadows: bool,
 }
 
 impl Default for Light {
     fn default() -> Self {
-        Self { kind: LightKind::Point, color: Color::hex(0xffff_ffff), intensity: 1.0 }
+        Self { kind: LightKind::Point, color: Color::hex(0xffff_ffff), intensity: 1.0, shadows: true }
     }
 }
 
@@ -184,47 +188,77 @@ pub enum LightKind {
     },
 }
 
-/// A point of view, with y up.
+/// A point of view.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Camera {
     /// From the bottom of the picture to the top, in degrees.
     #[schemars(range(min = 0.01, max = 170))]
     pub field_of_view: f32,
-    /// The point in the world that it looks at. Without it, it looks along its node's -z.
+    /// Makes it orthographic, with this many metres from the bottom of the picture to the top.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 1e-9))]
+    pub height: Option<f64>,
+    /// The point in the world that it looks at, with y up. Without it, it looks along its node's -z.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub target: Option<[f64; 3]>,
 }
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { field_of_view: 35.0, target: None }
+        Self { field_of_view: 35.0, height: None, target: None }
     }
 }
 
-/// A layer of lines.
+/// Lines and polygons.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Vectors {
-    /// In the order in which they are drawn.
+    /// An SVG or GeoJSON file, relative to the scene's file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    /// Drawn over that, in order.
     pub shapes: Vec<Shape>,
 }
 
-/// A line through some points.
+/// Plays an animation of a node's model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-#[schemars(rename = "VectorShape")]
-pub struct Shape {
-    /// As x and y.
-    pub points: Vec<[f64; 2]>,
-    /// The last point is joined to the first.
-    pub closed: bool,
-    /// Its colour.
-    pub stroke: Color,
+pub struct Animation {
+    /// Its name, or its index. Without it, the first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clip: Option<String>,
+    /// Its seconds for each of the scene's.
+    pub speed: f64,
+    /// Where it is when the scene starts, in its own seconds.
+    pub offset: f64,
+    /// It starts again at its end. Otherwise it holds its last pose.
+    pub looping: bool,
 }
 
-impl Default for Shape {
+impl Default for Animation {
     fn default() -> Self {
-        Self { points: Vec::new(), closed: false, stroke: Color::hex(0xffff_ffff) }
+        Self { clip: None, speed: 1.0, offset: 0.0, looping: true }
+    }
+}
+
+impl Animation {
+    /// The clip that it names.
+    pub(crate) fn find<'a>(&self, clips: &'a [Clip]) -> Result<&'a Clip, Error> {
+        let Some(name) = &self.clip else {
+            return clips
+                .first()
+                .ok_or_else(|| Error::new(Fault::Dangling, "", "the node has no model with an animation"));
+        };
+        let found = clips.iter().find(|clip| clip.name == *name).or_else(|| clips.get(name.parse::<usize>().ok()?));
+        found.ok_or_else(|| {
+            Error::new(Fault::Dangling, "", unknown_name("clip", name, clips.iter().map(|clip| &*clip.name)))
+        })
+    }
+
+    /// Where a clip is at a time of the scene.
+    pub(crate) fn seconds(&self, clip: &Clip, time: f64) -> f32 {
+        let (seconds, duration) = (time * self.speed + self.offset, f64::from(clip.duration()));
+        (if self.looping && duration > 0.0 { seconds.rem_euclid(duration) } else { seconds }) as f32
     }
 }

@@ -2,6 +2,7 @@
 
 mod component;
 mod content;
+mod look;
 mod node;
 
 use std::sync::Arc;
@@ -14,7 +15,8 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Value, json};
 
 pub use component::{Component, Components, NodeRef};
-pub use content::{Camera, Collider, EffectInstance, Geometry, Light, LightKind, Shape, Vectors};
+pub use content::{Animation, Camera, Collider, EffectInstance, Geometry, Light, LightKind, Vectors};
+pub use look::{Look, Outline};
 pub use node::{Material, Node, Scale};
 
 use crate::ReadScene;
@@ -38,6 +40,8 @@ struct SceneFile {
     name: Option<String>,
     /// What the whole scene may cost. `glimt check` holds it to that.
     budget: Option<Budget>,
+    /// How it is drawn.
+    look: Option<Look>,
     /// The nodes at the top.
     nodes: Vec<Node>,
     /// Effects that need no file. Nodes name them by their `id`.

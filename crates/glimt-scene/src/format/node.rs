@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Camera, Collider, EffectInstance, Geometry, Light, Vectors};
+use super::{Animation, Camera, Collider, EffectInstance, Geometry, Light, Vectors};
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -42,7 +42,7 @@ pub struct Node {
     #[serde(skip_serializing_if = "is_true")]
     #[schemars(extend("default" = true))]
     pub visible: bool,
-    /// That of its mesh, and of those under it that have none of their own.
+    /// That of its mesh, and of those under it that have none of their own or of their model's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub material: Option<Material>,
     /// Whether it casts shadows. Without it, as its parent does, and at the top it does.
@@ -57,6 +57,9 @@ pub struct Node {
     /// A shape that is drawn.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mesh: Option<Geometry>,
+    /// An animation of that, if it is a model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub animation: Option<Animation>,
     /// A light.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub light: Option<Light>,
@@ -69,7 +72,7 @@ pub struct Node {
     /// A shape that the particles of the scene's effects bounce off.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub collider: Option<Collider>,
-    /// Lines in the node's x and y.
+    /// Lines and polygons in the node's x and y.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub vectors: Option<Vectors>,
     /// An application's own data, by the name of its type. What a program does not know, it keeps as it is.
@@ -92,6 +95,7 @@ impl Default for Node {
             receives_shadows: None,
             outline: None,
             mesh: None,
+            animation: None,
             light: None,
             camera: None,
             effect: None,
@@ -139,7 +143,7 @@ impl Scale {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Material {
-    /// Its base colour. No opacity hides it.
+    /// Its base colour, and its opacity.
     pub color: Color,
     /// 1 for metal, and 0 for anything else.
     #[schemars(range(min = 0, max = 1))]
@@ -147,10 +151,13 @@ pub struct Material {
     /// From 0 for a mirror to 1 for chalk.
     #[schemars(range(min = 0, max = 1))]
     pub roughness: f32,
+    /// It shines by itself, this many times as bright as its colour.
+    #[schemars(range(min = 0, max = 1000))]
+    pub glow: f32,
 }
 
 impl Default for Material {
     fn default() -> Self {
-        Self { color: Color::hex(0x8a8f_99ff), metallic: 0.0, roughness: 0.6 }
+        Self { color: Color::hex(0x8a8f_99ff), metallic: 0.0, roughness: 0.6, glow: 0.0 }
     }
 }

@@ -6,18 +6,18 @@ use glam::{DAffine3, DVec3};
 use glimt_doc::Id;
 use rustc_hash::FxHashMap;
 
-use super::{Content, Dirty, Graph, Handle, children, flag};
+use super::{Dirty, Graph, Handle, children, flag};
 
 /// The least and the greatest corner.
 pub(crate) type Corners = [DVec3; 2];
 
-const NOTHING: Corners = [DVec3::INFINITY, DVec3::NEG_INFINITY];
+pub(super) const NOTHING: Corners = [DVec3::INFINITY, DVec3::NEG_INFINITY];
 
-fn union(a: Corners, b: Corners) -> Corners {
+pub(super) fn union(a: Corners, b: Corners) -> Corners {
     [a[0].min(b[0]), a[1].max(b[1])]
 }
 
-fn some(corners: Corners) -> Option<Corners> {
+pub(super) fn some(corners: Corners) -> Option<Corners> {
     corners[0].cmple(corners[1]).all().then_some(corners)
 }
 
@@ -25,17 +25,6 @@ fn some(corners: Corners) -> Option<Corners> {
 fn transformed([low, high]: Corners, by: DAffine3) -> Corners {
     let (centre, half) = (by.transform_point3((low + high) * 0.5), by.matrix3.abs() * ((high - low) * 0.5));
     [centre - half, centre + half]
-}
-
-impl Content {
-    /// In the node's own coordinates.
-    pub(super) fn measure(&self) -> Option<Corners> {
-        let solid = self.model.as_ref().and_then(|model| model.solid.as_ref());
-        let of_mesh =
-            solid.and_then(|(shape, stretch)| Some(shape.bounds()?.map(|corner| (corner * *stretch).as_dvec3())));
-        let points = self.shapes.iter().flat_map(|shape| &shape.points).map(|&[x, y]| [DVec3::new(x, y, 0.0); 2]);
-        some(points.chain(of_mesh).fold(NOTHING, union))
-    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -106,7 +95,7 @@ impl Graph {
     /// The box round a node's own mesh and lines. World transforms must be up to date.
     pub(crate) fn content_bounds(&self, node: Handle) -> Option<Corners> {
         let slot = self.slot(node)?;
-        Some(transformed(self.contents[slot].as_ref()?.bounds?, self.placements[slot].affine()))
+        Some(transformed(self.contents[slot].as_ref()?.bounds()?, self.placements[slot].affine()))
     }
 
     /// Brings the boxes up to date from the deepest node upwards, given the box of any node's particles.

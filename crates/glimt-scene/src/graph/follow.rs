@@ -4,10 +4,9 @@ use glimt_doc::{Change, ChangeSet, Document, Id};
 use glimt_kernel::prefetch_item;
 use rustc_hash::FxHashSet;
 
-use super::looks::Look;
-use super::{Content, Dirty, Flow, Graph, Handle, Model, NONE, ROOT, Transform, children, flag};
+use super::{Dirty, Flow, Graph, Handle, NONE, ROOT, Transform, children};
 use crate::Library;
-use crate::format::{Geometry, Node, Shape, owners};
+use crate::format::{Node, owners};
 
 /// What a set has changed of one node.
 #[derive(Clone, Copy, Default)]
@@ -33,6 +32,7 @@ impl Graph {
         mut edited: impl FnMut(Id, Option<(Handle, &Node)>),
     ) {
         let (mut leaving, mut arriving, mut edits) = (Vec::new(), Vec::new(), Vec::<(Id, Edit)>::new());
+        let mut parts = Vec::new();
         for change in &set.changes {
             let (item, slot) = (change.item(), self.slots.get(change.item()).filter(|&slot| slot != ROOT));
             match (change, slot) {
@@ -52,6 +52,7 @@ impl Graph {
                     edits.push((item, Edit { transform, other_fields: !transform, ..Edit::default() }));
                 }
                 (_, None) => {
+                    parts.extend(matches!(change, Change::Set { .. }).then_some(item));
                     let nodes = owners(document, change).filter(|owner| self.slots.get(*owner).is_some());
                     edits.extend(nodes.map(|node| (node, Edit { shapes: true, ..Edit::default() })));
                 }
@@ -61,6 +62,7 @@ impl Graph {
         self.detach(document, &leaving, |node| edited(node, None));
         let attached = self.attach(&arriving);
 
+        parts.sort_unstable();
         edits.sort_by_key(|edit| edit.0);
         let (mut restyled, mut inheriting) = (Vec::new(), Vec::new());
         for edits in edits.chunk_by(|a, b| a.0 == b.0) {
@@ -73,10 +75,8 @@ impl Graph {
             if !any(|edit| edit.other_fields || edit.shapes) {
                 continue;
             }
-            let shapes = (any(|edit| edit.shapes) || node.vectors.is_none()).then(|| {
-                node.vectors.as_ref().and_then(|_| document.read(id, "vectors/shapes").ok()).unwrap_or_default()
-            });
-            if self.take_content(slot, &node, shapes, library) {
+            let shapes = (any(|edit| edit.shapes) || node.vectors.is_none()).then_some(&parts[..]);
+            if self.take_content((slot, &node), (document, shapes), library) {
                 inheriting.push(slot);
                 restyled.extend((!any(|edit| edit.is_new)).then_some(slot));
             }
@@ -147,52 +147,5 @@ impl Graph {
                 self.depths[slot as usize] = self.depths[self.locals[slot as usize].parent as usize] + 1;
             }
         }
-    }
-
-    /// Takes in a node's look and mesh, and its shapes if they are given. Returns whether its look has changed.
-    fn take_content(&mut self, slot: u32, node: &Node, shapes: Option<Vec<Shape>>, library: &dyn Library) -> bool {
-        let (look, is_drawn) = (Look::of(node), node.mesh.is_some() || node.vectors.is_some());
-        let carried = self.has(slot, flag::CARRIES);
-        self.mark(slot, flag::CARRIES, is_drawn || node.effect.is_some() || node.collider.is_some());
-        if carried || self.has(slot, flag::CARRIES) {
-            self.outdate_box(slot);
-            _ = if is_drawn { self.drawn.insert(slot) } else { self.drawn.remove(&slot) };
-        }
-        let old = self.contents[slot as usize].take();
-        let is_restyled = old.as_ref().map_or_else(Look::default, |old| old.look) != look;
-        if is_drawn || look != Look::default() {
-            let mut content: Box<Content> = old.unwrap_or_default();
-            let is_reshaped = content.model.as_ref().map(|model| &model.geometry) != node.mesh.as_ref();
-            if is_reshaped {
-                content.model =
-                    node.mesh.clone().map(|geometry| Model { solid: geometry.resolve(library).ok(), geometry });
-            }
-            if shapes.map(|shapes| content.shapes = shapes).is_some() || is_reshaped {
-                content.bounds = content.measure();
-            }
-            content.look = look;
-            self.contents[slot as usize] = Some(content);
-        }
-        is_restyled
-    }
-
-    /// Reads the meshes from files again. One that has become unreadable stays as it was.
-    pub(crate) fn reload_models(&mut self, library: &dyn Library) {
-        for slot in self.drawn.clone() {
-            let Some(content) = &mut self.contents[slot as usize] else { continue };
-            if let Some(model) = content.model.as_mut().filter(|model| model.geometry.file().is_some()) {
-                model.solid = model.geometry.resolve(library).ok().or(model.solid.take());
-                content.bounds = content.measure();
-                self.outdate_box(slot);
-            }
-        }
-    }
-
-    /// The nodes whose meshes come from files, and those files.
-    pub(crate) fn models(&self) -> impl Iterator<Item = (Id, &Geometry)> {
-        let geometry = |&slot: &u32| {
-            Some((self.ids[slot as usize], &self.contents[slot as usize].as_ref()?.model.as_ref()?.geometry))
-        };
-        self.drawn.iter().filter_map(geometry).filter(|(_, geometry)| geometry.file().is_some())
     }
 }

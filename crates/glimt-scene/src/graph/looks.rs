@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Graph, Handle, children};
+use glimt_sim::Appearance;
+
+use super::{Graph, Handle, children, flag};
 use crate::format::{Material, Node};
 
 /// How a node is drawn, after all that it inherits.
@@ -26,11 +28,17 @@ impl Default for RenderState {
     }
 }
 
+impl From<&RenderState> for Appearance {
+    fn from(&RenderState { visible, casts_shadows, receives_shadows, outline, .. }: &RenderState) -> Self {
+        Self { visible, casts_shadows, receives_shadows, outline }
+    }
+}
+
 /// What a node itself says of that.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Look {
     hidden: bool,
-    material: Option<Material>,
+    pub material: Option<Material>,
     casts_shadows: Option<bool>,
     receives_shadows: Option<bool>,
     outline: Option<bool>,
@@ -66,8 +74,9 @@ impl Graph {
             let state = self.contents[index].as_ref().map_or(**parent, |content| content.look.under(parent));
             if state != *self.states[index] {
                 let shared = if state == **parent { parent.clone() } else { Arc::new(state) };
-                if std::mem::replace(&mut self.states[index], shared).visible != state.visible {
-                    self.shown_or_hidden.push(self.handle_at(slot));
+                self.states[index] = shared;
+                if self.has(slot, flag::CARRIES) {
+                    self.restyled.push(self.handle_at(slot));
                 }
                 tops.extend(children(&self.kin, slot));
             }

@@ -1,6 +1,7 @@
 //! The tree of nodes as it runs: what follows from the document and from poses, worked out only where they change.
 
 mod bounds;
+mod content;
 mod events;
 mod follow;
 mod looks;
@@ -13,7 +14,6 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use glimt_doc::{Id, Places};
-use glimt_sim::SolidShape;
 
 pub use events::{Dirty, Event, EventListenerId, Flow};
 pub(crate) use follow::own_fields;
@@ -21,11 +21,10 @@ pub use looks::RenderState;
 pub use maths::Transform;
 pub(crate) use maths::pose_of;
 
-use crate::format::{Geometry, Shape};
 use bounds::Boxes;
 pub(crate) use bounds::Corners;
+pub(crate) use content::{Content, faults};
 use events::Ears;
-use looks::Look;
 use maths::Placement;
 use sweep::Sweep;
 
@@ -88,24 +87,6 @@ struct Kin {
     previous: u32,
 }
 
-/// A node's mesh.
-#[derive(Debug)]
-pub(crate) struct Model {
-    pub geometry: Geometry,
-    /// Its shape and stretch, unless its file has never been read.
-    pub solid: Option<(SolidShape, Vec3)>,
-}
-
-/// What only some nodes have.
-#[derive(Debug, Default)]
-pub(crate) struct Content {
-    look: Look,
-    pub model: Option<Model>,
-    pub shapes: Vec<Shape>,
-    /// Round those two, in its own coordinates.
-    bounds: Option<Corners>,
-}
-
 /// The nodes of a [`Scene`](crate::Scene), by [`Handle`]. A call with a handle that has outlived its node does nothing,
 /// and a query gives nothing.
 pub struct Graph {
@@ -122,8 +103,9 @@ pub struct Graph {
     states: Vec<Arc<RenderState>>,
     contents: Vec<Option<Box<Content>>>,
 
-    /// Those that are drawn, and those that are cameras.
+    /// Those that are drawn or shine, those that are animated, and those that are cameras.
     drawn: BTreeSet<u32>,
+    animated: BTreeSet<u32>,
     cameras: BTreeSet<Id>,
     posed: Vec<u32>,
     /// The nodes that moved in the last update, by their depth below the highest.
@@ -131,8 +113,10 @@ pub struct Graph {
     sweep: Sweep,
     /// Those among all that have moved that carry something, until the scene takes them.
     pub(crate) carriers: Vec<Handle>,
-    /// Those whose visibility has changed, likewise.
-    pub(crate) shown_or_hidden: Vec<Handle>,
+    /// Those whose render state has changed, likewise.
+    pub(crate) restyled: Vec<Handle>,
+    /// That of the models' poses.
+    time: f64,
     boxes: Boxes,
     ears: Ears,
 }
@@ -146,7 +130,7 @@ impl std::fmt::Debug for Graph {
 impl Graph {
     pub(crate) fn new() -> Self {
         let (slots, free, ids, flags, locals, placements, kin, depths, states, contents) = Default::default();
-        let (drawn, cameras, posed, levels, sweep, carriers, shown_or_hidden, boxes, ears) = Default::default();
+        let (drawn, cameras, posed, levels, sweep, carriers, restyled, boxes, ears) = Default::default();
         let mut graph = Self {
             slots,
             len: 0,
@@ -160,12 +144,14 @@ impl Graph {
             states,
             contents,
             drawn,
+            animated: BTreeSet::new(),
+            time: 0.0,
             cameras,
             posed,
             levels,
             sweep,
             carriers,
-            shown_or_hidden,
+            restyled,
             boxes,
             ears,
         };
@@ -206,14 +192,6 @@ impl Graph {
     /// The nodes that have cameras, from the oldest.
     pub fn cameras(&self) -> impl Iterator<Item = Id> {
         self.cameras.iter().copied()
-    }
-
-    /// The visible nodes that have a mesh or lines.
-    pub(crate) fn drawn(&self) -> impl Iterator<Item = (Handle, &Content, &RenderState)> {
-        let visible = self.drawn.iter().filter(|&&slot| self.states[slot as usize].visible);
-        visible.filter_map(|&slot| {
-            Some((self.handle_at(slot), self.contents[slot as usize].as_deref()?, &*self.states[slot as usize]))
-        })
     }
 
     #[inline(always)]
@@ -272,6 +250,7 @@ impl Graph {
         self.len -= 1;
         self.cameras.remove(&self.ids[index]);
         self.drawn.remove(&slot);
+        self.animated.remove(&slot);
         self.boxes.forget(slot);
         self.ears.forget(slot);
         (self.flags[index], self.contents[index]) = (0, None);

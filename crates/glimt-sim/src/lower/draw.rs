@@ -1,6 +1,6 @@
 //! The program that turns particles into sprites, as they were a moment before the end of the step.
 
-use glimt_kernel::{Bundle, Column, Float, Type, Uint};
+use glimt_kernel::{Bundle, Column, Float, Type, Uint, Vec3};
 
 use super::color;
 use super::layout::column;
@@ -8,20 +8,31 @@ use super::particle::Particle;
 use super::scope::Scope;
 use super::step::Modules;
 use super::track::Tracks;
-use crate::effect::{ColorSpace, Facing, Parameter, Renderer};
+use crate::effect::{AssetKind, ColorSpace, Effect, Form, Parameter, Up};
 
-/// The state column that holds how many seconds to go back. It follows the longest sprite.
-pub(crate) const REWIND: usize = 11;
+/// How many columns every sprite has.
+pub(crate) const COMMON_COLUMNS: usize = 8;
 
-/// How many columns a group's sprites have. See [`Sprites`](crate::Sprites).
-pub(crate) fn sprite_columns(renderer: &Renderer) -> usize {
-    if renderer.facing == Facing::Velocity { 11 } else { 8 }
+/// How many a group's have. See [`Sprites`](crate::Sprites). The state column after those holds the seconds to go back.
+pub(crate) fn sprite_columns(effect: &Effect, group: usize) -> usize {
+    let look = &effect.groups[group].renderer;
+    COMMON_COLUMNS
+        + match look.form {
+            Form::Sprite if look.turning().up == Up::Velocity => 3,
+            Form::Sprite | Form::Point | Form::Sphere => 0,
+            Form::Line | Form::Ribbon | Form::Mesh => 3,
+            Form::Trail => 4 * look.trail.sampling(effect.steps_per_second).0,
+        }
 }
 
 pub(super) fn trace_draw(scope: &Scope, group: usize, modules: &Modules) {
     let settings = &scope.effect.groups[group];
     let mut particle = Particle::load(scope.clone(), group, Column::Input);
-    let rewind = Float::load(Column::State(REWIND));
+    let (columns, stored, look) = (sprite_columns(scope.effect, group), particle.position, &settings.renderer);
+    let rewind = Float::load(Column::State(columns));
+    if let Some(name) = look.mesh.as_ref().filter(|name| scope.effect.assets.mesh(name).is_none()) {
+        scope.want("renderer/mesh", name, AssetKind::Mesh);
+    }
     // Only a given particle that has not stepped yet has no age at all.
     let unborn = particle.age.lt(rewind) & particle.age.gt(0.0) & particle.births_are_spread().into();
 
@@ -45,7 +56,13 @@ pub(super) fn trace_draw(scope: &Scope, group: usize, modules: &Modules) {
     let radius =
         particle.parameter(Parameter::Scale) * (scope.number("radius", settings.radius) * scope.placement().scale());
     let [angle, frame] = [Parameter::Angle, Parameter::Frame].map(|parameter| particle.parameter(parameter));
-    let sprite = (particle.position, unborn.select(0.0.into(), radius), packed, (angle, frame), particle.velocity);
-    let words = sprite.to_words().into_iter().take(sprite_columns(&settings.renderer));
-    words.enumerate().for_each(|(index, word)| word.store(index));
+    let common = (particle.position, unborn.select(0.0.into(), radius), packed, (angle, frame));
+    let own = match look.form {
+        Form::Trail => particle.trail(stored).into_iter().flat_map(Bundle::to_words).collect(),
+        Form::Mesh if look.turning().up != Up::Velocity => {
+            Vec3::from(["axis x", "axis y", "axis z"].map(|label| particle.random(scope, label) - 0.5)).to_words()
+        }
+        _ => particle.velocity.to_words(),
+    };
+    common.to_words().into_iter().chain(own).take(columns).enumerate().for_each(|(index, word)| word.store(index));
 }

@@ -24,3 +24,4 @@ pub(crate) mod spawn;
 mod step;
 pub(crate) mod surface;
 pub(crate) mod track;
+mod trail;

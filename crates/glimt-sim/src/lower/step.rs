@@ -33,6 +33,7 @@ impl<'a> Particle<'a> {
             Integrator::Exact => self.step_exactly(modules),
             Integrator::Euler => self.step_in_turn(modules),
         };
+        self.extend_trail();
         let dead = expired | self.killed();
         self.act(&self.scope.clone(), ("on_death", &group.on_death), dead, false, &Self::death);
         dead

@@ -4,12 +4,13 @@ use glam::{DVec3, Vec3};
 
 use super::handles::InstanceId;
 use super::world::World;
-use crate::effect::{Facing, Form};
+use crate::effect::{Effect, Form};
+use crate::lower::draw::{COMMON_COLUMNS, sprite_columns};
 use crate::lower::layout::column;
 
 /// The least and the greatest of some numbers.
 #[inline(always)]
-fn range(words: &[u32]) -> [f32; 2] {
+pub(super) fn range(words: &[u32]) -> [f32; 2] {
     let (mut low, mut high) = ([f32::INFINITY; 8], [f32::NEG_INFINITY; 8]);
     let mut take = |lane: usize, word: u32| {
         let number = f32::from_bits(word);
@@ -22,6 +23,32 @@ fn range(words: &[u32]) -> [f32; 2] {
     [low.into_iter().fold(f32::INFINITY, f32::min), high.into_iter().fold(f32::NEG_INFINITY, f32::max)]
 }
 
+/// The box round all that is drawn of some sprites, given the range of each of their columns.
+pub(super) fn drawn_bounds(effect: &Effect, group: usize, range_of: impl Fn(usize) -> [f32; 2]) -> [Vec3; 2] {
+    let look = &effect.groups[group].renderer;
+    let corners = |first: usize| {
+        let [x, y, z] = [0, 1, 2].map(|axis| range_of(first + axis));
+        [0, 1].map(|end| Vec3::new(x[end], y[end], z[end]))
+    };
+    let reach = match look.form {
+        Form::Sphere => 1.0,
+        Form::Mesh => {
+            let mesh = look.mesh.as_ref().and_then(|name| effect.assets.mesh(name));
+            mesh.map_or(Vec3::ONE, |mesh| mesh.bounds()[0].abs().max(mesh.bounds()[1].abs())).length()
+        }
+        _ => look.size[0].hypot(look.size[1]),
+    };
+    let mut tail = [Vec3::ZERO; 2];
+    let mut grow = |[a, b]: [Vec3; 2]| tail = [tail[0].min(a.min(b)), tail[1].max(a.max(b))];
+    if look.form == Form::Trail {
+        (COMMON_COLUMNS..sprite_columns(effect, group)).step_by(4).map(corners).for_each(grow);
+    } else if look.streak() != 0.0 {
+        grow(corners(COMMON_COLUMNS).map(|velocity| velocity * -look.streak()));
+    }
+    let ([low, high], [least, most]) = (corners(0), range_of(3));
+    [low + tail[0] - most.max(-least) * reach, high + tail[1] + most.max(-least) * reach]
+}
+
 impl World {
     /// The least and the greatest corner of a box that holds an instance's particles, both where they are and as they
     /// are drawn, if it has any.
@@ -31,8 +58,7 @@ impl World {
         runtime.hoist(&mut self.crew);
         let (worker, mut low, mut high) = (self.crew.first(), Vec3::INFINITY, Vec3::NEG_INFINITY);
         for (group, state) in runtime.groups.iter().enumerate() {
-            let (look, stride) = (&runtime.compiled.plan.effect.groups[group].renderer, state.pool.layout.stride);
-            let reach = if look.form == Form::Sphere { 1.0 } else { look.size[0].hypot(look.size[1]) };
+            let stride = state.pool.layout.stride;
             runtime.prepare_sprites(worker, group);
             for &page in &state.populations[row as usize].pages {
                 runtime.make_sprites(worker, group, (page, row));
@@ -42,18 +68,12 @@ impl World {
                         || range(&words[column * stride..][..state.pool.len_of(page)]),
                     )
                 };
-                let (stored, [least, most]) = (state.pool.words_of(page), of(&worker.staging, 3));
+                let drawn = drawn_bounds(&runtime.compiled.plan.effect, group, |column| of(&worker.staging, column));
                 for axis in 0..3 {
-                    let (now, drawn) = (of(stored, column::POSITION + axis), of(&worker.staging, axis));
-                    let is_stretched = look.facing == Facing::Velocity && look.stretch > 0.0;
-                    let trail = if is_stretched {
-                        of(stored, column::VELOCITY + axis).map(|speed| speed * look.stretch)
-                    } else {
-                        [0.0; 2]
-                    };
-                    let radius = most.max(-least) * reach;
-                    low[axis] = low[axis].min(now[0].min(drawn[0] - trail[1].max(0.0)) - radius);
-                    high[axis] = high[axis].max(now[1].max(drawn[1] - trail[0].min(0.0)) + radius);
+                    let (now, then) =
+                        (of(state.pool.words_of(page), column::POSITION + axis), of(&worker.staging, axis));
+                    low[axis] = low[axis].min(drawn[0][axis] + (now[0] - then[0]).min(0.0));
+                    high[axis] = high[axis].max(drawn[1][axis] + (now[1] - then[1]).max(0.0));
                 }
             }
         }

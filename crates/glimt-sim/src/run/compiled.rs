@@ -8,7 +8,7 @@ use glimt_spatial::PAIR_STRIDE;
 use super::clock;
 use super::pool::{PageLayout, STAGING_STRIDE};
 use crate::lower::blueprint::{Blocks, Blueprint, Plan, SourceKind};
-use crate::lower::draw::REWIND;
+use crate::lower::draw::sprite_columns;
 use crate::lower::layout::{DEATHS, request};
 
 /// A program, and where its hoisted values are in an instance's row.
@@ -102,7 +102,11 @@ impl Compiled {
 
     pub fn staging_columns(&self) -> usize {
         // A record is at most a group's columns, rounded up to quads.
-        self.groups.iter().map(|group| group.layout.columns.next_multiple_of(4)).fold(REWIND + 1, usize::max)
+        let records = self.groups.iter().map(|group| group.layout.columns.next_multiple_of(4));
+        records
+            .chain((0..self.groups.len()).map(|group| sprite_columns(&self.plan.effect, group) + 1))
+            .max()
+            .unwrap_or(0)
     }
 
     /// Where a program's hoisted values are, among the rows of all instances.

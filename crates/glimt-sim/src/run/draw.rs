@@ -1,84 +1,40 @@
 //! Draw data: particles as sprites, at the host's time between the last two steps.
 
+use std::ops::Range;
+
 use glam::{DVec3, Vec3};
 use glimt_kernel::{Block, Uniforms};
 
 use super::clock;
 use super::handles::EffectId;
-use super::read::unpack_color;
 use super::runtime::Runtime;
 use super::solids::DrawnSolid;
-use super::sort::DepthSort;
+use super::sort::{Ordering, Who};
+use super::sprites::{Appearance, Sprites};
 use super::worker::{Crew, Worker};
 use super::world::World;
-use crate::effect::{Blend, Form, Renderer};
-use crate::lower::draw::{REWIND, sprite_columns};
+use crate::effect::{Blend, Form};
+use crate::lower::draw::sprite_columns;
+use crate::lower::layout::column;
 
-/// One particle, ready to draw.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sprite {
-    /// Relative to [`DrawData::origin`].
-    pub position: Vec3,
-    /// Half its width. It is 0 for a particle that is not born yet at the time drawn.
-    pub radius: f32,
-    /// Linear, with straight opacity.
-    pub color: [f32; 4],
-    /// In radians.
-    pub angle: f32,
-    /// Its cell of the atlas.
-    pub frame: f32,
+/// Groups that are blended together, after those of earlier layers.
+#[derive(Clone, Debug)]
+pub struct DrawLayer<'a> {
+    /// Their indices in [`DrawData::groups`].
+    pub groups: Range<usize>,
+    /// Such an index, and that of a sprite, for each from back to front. Of two at one depth, that of the earlier effect,
+    /// group, instance or birth is first. It is empty where all only add light, so that their order does not matter.
+    pub order: &'a [[u32; 2]],
 }
 
-/// The sprites of one group, from all instances of its effect.
-#[derive(Debug)]
-pub struct Sprites {
+/// A group that is to be drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Queued {
+    /// None for what is solid.
+    layer: Option<i32>,
     effect: EffectId,
     group: usize,
-    len: usize,
-    columns: usize,
-    words: Vec<u32>,
-    order: Vec<u32>,
-}
-
-impl Sprites {
-    /// Their effect.
-    pub fn effect(&self) -> EffectId {
-        self.effect
-    }
-
-    /// The index of their group in it.
-    pub fn group(&self) -> usize {
-        self.group
-    }
-
-    /// How many.
-    pub fn len(&self) -> usize {
-        self.len
-    }
-
-    /// Whether there are none.
-    pub fn is_empty(&self) -> bool {
-        self.len == 0
-    }
-
-    /// Columns of [`Self::len`] words each, ready for a GPU buffer: x, y, z, radius, red and green, blue and
-    /// opacity, angle, frame, and with `velocity` facing the velocity's x, y and z. Colours are linear, at
-    /// 16 bits each from the low end. The rest are floats.
-    pub fn words(&self) -> &[u32] {
-        &self.words[..self.len * self.columns]
-    }
-
-    /// The indices from back to front, or none if the order does not matter.
-    pub fn order(&self) -> &[u32] {
-        &self.order
-    }
-
-    /// The sprite at an index below [`Self::len`].
-    pub fn get(&self, index: usize) -> Sprite {
-        let word = |column: usize| self.words()[column * self.len..][..self.len][index];
-        let [x, y, z, radius, angle, frame] = [0, 1, 2, 3, 6, 7].map(|column| f32::from_bits(word(column)));
-        Sprite { position: Vec3::new(x, y, z), radius, color: unpack_color(word(4), word(5)), angle, frame }
-    }
+    covers: bool,
 }
 
 /// What [`World::draw_data`] fills. Keep it from frame to frame, so that its memory is reused.
@@ -87,8 +43,11 @@ pub struct DrawData {
     origin: DVec3,
     groups: Vec<Sprites>,
     used: usize,
+    /// The groups of each, and its part of the order.
+    layers: Vec<[Range<usize>; 2]>,
     solids: Vec<DrawnSolid>,
-    sort: DepthSort,
+    ordering: Ordering,
+    queue: Vec<Queued>,
     /// Each page's index, and the row of its instance.
     pages: Vec<(u32, u32)>,
 }
@@ -99,9 +58,14 @@ impl DrawData {
         self.origin
     }
 
-    /// The sprites of each visible group, in the order in which to draw them.
+    /// The sprites of each visible group: first spheres and meshes, and then the rest by their layers.
     pub fn groups(&self) -> &[Sprites] {
         &self.groups[..self.used]
+    }
+
+    /// The layers of those that are blended, in the order in which to draw them.
+    pub fn layers(&self) -> impl Iterator<Item = DrawLayer<'_>> {
+        self.layers.iter().cloned().map(|[groups, order]| DrawLayer { groups, order: &self.ordering.order[order] })
     }
 
     /// The zones that are drawn, from all instances.
@@ -109,42 +73,54 @@ impl DrawData {
         &self.solids
     }
 
-    /// Adds solids to be drawn with those.
-    pub fn add_solids(&mut self, solids: impl IntoIterator<Item = DrawnSolid>) {
-        self.solids.extend(solids);
+    /// Leaves nothing to draw.
+    pub fn clear(&mut self, origin: DVec3) {
+        (self.origin, self.used) = (origin, 0);
+        self.solids.clear();
+        self.layers.clear();
+        self.ordering.clear();
     }
 
-    fn add_group(&mut self, crew: &mut Crew, (effect, runtime): (EffectId, &Runtime), group: usize, forward: Vec3) {
-        let (state, renderer): (_, &Renderer) =
-            (&runtime.groups[group], &runtime.compiled.plan.effect.groups[group].renderer);
+    /// With `forward`, its sprites are also given to the ordering.
+    fn add_group(
+        &mut self,
+        crew: &mut Crew,
+        runtime: &Runtime,
+        (queued, appearance): (Queued, Appearance),
+        forward: Option<Vec3>,
+    ) {
+        let (Queued { effect, group, .. }, plan) = (queued, &runtime.compiled.plan);
+        let pool = &runtime.groups[group].pool;
         let room = (runtime.instances.len() * runtime.compiled.groups[group].capacity)
-            .min(state.pool.reserved_pages() * state.pool.layout.len);
+            .min(pool.reserved_pages() * pool.layout.len);
         self.pages.clear();
-        self.pages.reserve(state.pool.reserved_pages());
-        for (population, row) in
-            state.populations.iter().zip(0..).filter(|&(_, row)| !runtime.instances[row as usize].hidden)
-        {
-            self.pages.extend(population.pages.iter().map(|&page| (page, row)));
+        self.pages.reserve(pool.reserved_pages());
+        for ((population, instance), row) in runtime.groups[group].populations.iter().zip(&runtime.instances).zip(0..) {
+            if instance.appearance == appearance {
+                self.pages.extend(population.pages.iter().map(|&page| (page, row)));
+            }
         }
-        if self.used == self.groups.len() {
-            self.groups.push(Sprites { effect, group, len: 0, columns: 0, words: Vec::new(), order: Vec::new() });
-        }
-        let sprites = &mut self.groups[self.used];
         self.used += 1;
-        let len = self.pages.iter().map(|&(page, _)| state.pool.len_of(page)).sum();
-        (sprites.effect, sprites.group, sprites.len, sprites.columns) = (effect, group, len, sprite_columns(renderer));
-        if sprites.words.len() < room.max(len) * sprites.columns {
-            sprites.words = vec![0; room.max(len) * sprites.columns];
+        self.groups.resize_with(self.used.max(self.groups.len()), Sprites::default);
+        let sprites = &mut self.groups[self.used - 1];
+        let (len, columns) =
+            (self.pages.iter().map(|&(page, _)| pool.len_of(page)).sum(), sprite_columns(&plan.effect, group));
+        *sprites = Sprites { effect, group, appearance, len, columns, words: std::mem::take(&mut sprites.words) };
+        if sprites.words.len() < room.max(len) * columns {
+            sprites.words = vec![0; room.max(len) * columns];
         }
         write_sprites(crew, runtime, &self.pages, self.origin, sprites);
 
-        sprites.order.clear();
-        if (renderer.form, renderer.blend) == (Form::Sprite, Blend::Alpha) {
-            sprites.order.reserve(room);
-            self.sort.reserve(room);
-            let [x, y, z] = [0, 1, 2].map(|axis| bytemuck::cast_slice::<_, f32>(&sprites.words[axis * len..][..len]));
-            let depths = x.iter().zip(y).zip(z).map(|((x, y), z)| x * forward.x + y * forward.y + z * forward.z);
-            self.sort.sort(depths, &mut sprites.order);
+        let ids = plan.tables.find_column(group, column::ID[0]).expect("every group has ids");
+        let whose = self.pages.iter().flat_map(|&(page, row)| {
+            let [ids, ages] = [ids, column::AGE].map(|column| &pool.words_of(page)[column * pool.layout.stride..]);
+            ids[..pool.len_of(page)].iter().zip(ages).map(move |(&id, &age)| Who { row, youth: !age, id })
+        });
+        if plan.effect.groups[group].renderer.form == Form::Ribbon {
+            self.ordering.link(sprites, whose.clone(), room);
+        }
+        if let Some(forward) = forward {
+            self.ordering.add((self.used - 1, sprites), whose, forward, room);
         }
     }
 }
@@ -154,7 +130,8 @@ impl Runtime {
     pub fn prepare_sprites(&self, worker: &mut Worker, group: usize) {
         let (stride, rewind) =
             (self.groups[group].pool.layout.stride, clock::seconds(self.compiled.step_ticks - self.remainder));
-        worker.staging[REWIND * stride..][..stride].fill((rewind as f32).to_bits());
+        let column = sprite_columns(&self.compiled.plan.effect, group);
+        worker.staging[column * stride..][..stride].fill((rewind as f32).to_bits());
     }
 
     /// Leaves the columns of a page's sprites in the worker's staging, relative to their instance's origin.
@@ -168,33 +145,49 @@ impl Runtime {
             &mut [],
         );
     }
+
+    /// Each that a visible instance has, and always the default.
+    fn appearances(&self) -> impl Iterator<Item = Appearance> {
+        let mut seen = [None; 8];
+        let shown = self.instances.iter().filter(|instance| instance.alive).map(|instance| instance.appearance);
+        for own in shown.filter(|own| own.visible).chain([Appearance::default()]) {
+            seen[usize::from(!own.casts_shadows)
+                + 2 * usize::from(!own.receives_shadows)
+                + 4 * usize::from(own.outline)] = Some(own);
+        }
+        seen.into_iter().flatten()
+    }
 }
 
+/// The words of some sprites, for threads that write different ones.
+struct Columns(*mut u32);
+
+// SAFETY: see its use.
+unsafe impl Sync for Columns {}
+
 fn write_sprites(crew: &mut Crew, runtime: &Runtime, pages: &[(u32, u32)], origin: DVec3, sprites: &mut Sprites) {
-    let (group, pool) = (sprites.group, &runtime.groups[sprites.group].pool);
-    let (stride, columns) = (pool.layout.stride, sprites.columns);
-    let mut whole = sprites.words.chunks_exact_mut(sprites.len.max(1)).take(columns);
-    let mut rest: [&mut [u32]; REWIND] = std::array::from_fn(|_| whole.next().unwrap_or_default());
+    let (group, pool, total, columns) =
+        (sprites.group, &runtime.groups[sprites.group].pool, sprites.len, sprites.columns);
+    let (words, mut end) = (&Columns(sprites.words[..total * columns].as_mut_ptr()), 0);
     let tasks = pages.chunks(pool.layout.shard_pages()).map(|pages| {
-        let len = pages.iter().map(|&(page, _)| pool.len_of(page)).sum();
-        (pages, rest.each_mut().map(|column| column.split_off_mut(..len).unwrap_or_default()))
+        let start = end;
+        end += pages.iter().map(|&(page, _)| pool.len_of(page)).sum::<usize>();
+        (pages, start)
     });
-    crew.share(sprites.len, tasks, |worker, (pages, mut outputs)| {
+    crew.share(total, tasks, |worker, (pages, mut start)| {
         runtime.prepare_sprites(worker, group);
-        let mut start = 0;
         for &(page, row) in pages {
             let len = pool.len_of(page);
             runtime.make_sprites(worker, group, (page, row));
             let offset = (runtime.instances[row as usize].origin - origin).as_vec3();
-            for (index, (to, from)) in
-                outputs[..columns].iter_mut().zip(worker.staging.chunks_exact(stride)).enumerate()
-            {
-                let (to, from) = (&mut to[start..][..len], &from[..len]);
+            for (index, from) in worker.staging.chunks_exact(pool.layout.stride).take(columns).enumerate() {
+                // SAFETY: the pages' lengths add up to a column's, so each has a stretch of it to itself.
+                let to = unsafe { std::slice::from_raw_parts_mut(words.0.add(index * total + start), len) };
                 match offset.to_array().get(index) {
                     Some(offset) => {
                         to.iter_mut().zip(from).for_each(|(to, &from)| *to = (f32::from_bits(from) + offset).to_bits())
                     }
-                    None => to.copy_from_slice(from),
+                    None => to.copy_from_slice(&from[..len]),
                 }
             }
             start += len;
@@ -208,16 +201,27 @@ impl World {
     /// They show the moment one step before the host's time, which lies between the last two steps. So
     /// motion is smooth at any frame rate. Positions are relative to `eye`, which keeps them precise.
     pub fn draw_data(&mut self, eye: DVec3, forward: Vec3, data: &mut DrawData) {
-        (data.origin, data.used) = (eye, 0);
-        data.solids.clear();
-        for (id, runtime) in &mut self.effects {
+        data.clear(eye);
+        let mut queue = std::mem::take(&mut data.queue);
+        queue.clear();
+        for (effect, runtime) in &mut self.effects {
             runtime.hoist(&mut self.crew);
             runtime.add_solids(&self.crew, eye, &mut data.solids);
-            for (index, group) in runtime.compiled.plan.effect.groups.iter().enumerate() {
-                if group.renderer.visible {
-                    data.add_group(&mut self.crew, (id, runtime), index, forward);
-                }
-            }
+            let looks = runtime.compiled.plan.effect.groups.iter().map(|group| &group.renderer);
+            queue.extend(looks.enumerate().filter(|(_, look)| look.visible).map(|(group, look)| {
+                let layer = (!look.form.is_solid()).then_some(look.layer);
+                Queued { layer, effect, group, covers: layer.is_some() && look.blend == Blend::Alpha }
+            }));
         }
+        queue.sort_unstable();
+        for layer in queue.chunk_by(|a, b| a.layer == b.layer) {
+            let (first, forward) = (data.used, layer.iter().any(|queued| queued.covers).then_some(forward));
+            for &queued in layer {
+                let runtime = &self.effects[queued.effect];
+                runtime.appearances().for_each(|own| data.add_group(&mut self.crew, runtime, (queued, own), forward));
+            }
+            data.layers.extend(layer[0].layer.map(|_| [first..data.used, data.ordering.finish_layer()]));
+        }
+        data.queue = queue;
     }
 }

@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::pose::Pose;
+use super::sprites::Appearance;
 use crate::lower::layout::uniform;
 
 /// Births that the host has asked for.
@@ -19,8 +20,7 @@ pub(super) struct Instance {
     /// Its row is in use.
     pub alive: bool,
     pub emitting: bool,
-    /// It is left out of the draw data.
-    pub hidden: bool,
+    pub appearance: Appearance,
     /// Its uniforms have changed since they were hoisted.
     pub stale: bool,
     /// A host has set a field since the last step.

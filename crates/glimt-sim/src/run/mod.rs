@@ -23,6 +23,7 @@ mod runtime;
 mod schedule;
 pub(crate) mod solids;
 mod sort;
+pub(crate) mod sprites;
 #[cfg(feature = "rayon")]
 pub(crate) mod threads;
 mod tune;

@@ -6,8 +6,8 @@ use super::clock;
 use super::records::Programs;
 use super::runtime::Runtime;
 use super::worker::Crew;
-use crate::SolidShape;
 use crate::lower::solids::SOLID_NUMBERS;
+use crate::{Appearance, SolidShape};
 
 /// A zone at the time drawn.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,6 +20,8 @@ pub struct DrawnSolid {
     pub color: [f32; 3],
     /// Particles are kept inside it, so only its far walls should be drawn.
     pub is_container: bool,
+    /// That of its instance.
+    pub appearance: Appearance,
 }
 
 impl Runtime {
@@ -27,7 +29,7 @@ impl Runtime {
         let share = (clock::seconds(self.remainder) / clock::seconds(self.compiled.step_ticks)) as f32;
         for plan in &self.compiled.plan.meetings.solids {
             for (instance, row) in
-                self.instances.iter().zip(0..).filter(|(instance, _)| instance.alive && !instance.hidden)
+                self.instances.iter().zip(0..).filter(|(instance, _)| instance.alive && instance.appearance.visible)
             {
                 let programs = Programs { compiled: &self.compiled, hoisted: &self.hoisted, row };
                 let numbers: [f32; SOLID_NUMBERS] = programs.numbers(crew, plan.program);
@@ -42,6 +44,7 @@ impl Runtime {
                         transform,
                         color: [r, g, b],
                         is_container: plan.is_container,
+                        appearance: instance.appearance,
                     });
                 }
             }

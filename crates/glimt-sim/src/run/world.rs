@@ -186,9 +186,9 @@ impl World {
         }
     }
 
-    /// Hides or shows an instance in the draw data. It runs on either way.
-    pub fn set_visible(&mut self, id: InstanceId, visible: bool) {
-        self.instance_mut(id).into_iter().for_each(|instance| instance.hidden = !visible);
+    /// Says how an instance is drawn. It runs on even if it is hidden.
+    pub fn set_appearance(&mut self, id: InstanceId, appearance: crate::Appearance) {
+        self.instance_mut(id).into_iter().for_each(|instance| instance.appearance = appearance);
     }
 
     /// Whether an instance has no particles and no births to come, or is gone.

@@ -1,17 +1,21 @@
-//! Readers of the files that effects name.
+//! Readers of the files that effects and scenes name.
 
 mod csv;
+mod geojson;
 mod gltf;
 mod obj;
+mod svg;
 
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::effect::{Assets, Mesh};
+use crate::model::Model;
+use crate::vector::Layer;
 use crate::{Error, Fault};
 
-/// The largest model or table of particles.
+/// The largest model, drawing or table of particles, and the most that a model may name besides.
 const MAX_ASSET_BYTES: usize = 512 << 20;
 
 fn unreadable(message: impl ToString) -> Error {
@@ -52,18 +56,96 @@ pub(crate) fn is_model(path: &Path) -> bool {
     has_extension(path, &["obj", "gltf", "glb"])
 }
 
+/// Whether it is SVG or GeoJSON. The latter often ends in `.json`, and is then known by how it starts.
+pub(crate) fn is_drawing(path: &Path) -> bool {
+    let is_map = |start: Vec<u8>| {
+        let text: String = glimt_doc::decode_any_size(&start).split_whitespace().collect();
+        [r#""type":"Feature"#, r#""coordinates":["#].iter().any(|mark| text.contains(mark))
+            && !text.contains(r#""nodes":"#)
+    };
+    has_extension(path, &["svg", "geojson"]) || (has_extension(path, &["json"]) && bytes(path, 4096).is_ok_and(is_map))
+}
+
+/// What comes of reading a file, besides its content.
+pub(crate) struct Reading<'a> {
+    path: &'a Path,
+    /// The others that it names.
+    pub files: Vec<PathBuf>,
+    /// What was left out.
+    pub warnings: Vec<Error>,
+    spent: usize,
+}
+
+impl<'a> Reading<'a> {
+    pub fn new(path: &'a Path) -> Self {
+        Self { path, files: Vec::new(), warnings: Vec::new(), spent: 0 }
+    }
+
+    fn warn(&mut self, warning: Error) {
+        let warning = warning.in_file(self.path.display());
+        // The rest would only bury these.
+        if self.warnings.len() < 100 && !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
+    fn leave_out(&mut self, what: &str) {
+        self.warn(Error::new(Fault::Unsupported, "", format!("{what} are not drawn")));
+    }
+
+    fn spend(&mut self, bytes: usize) -> Result<(), Error> {
+        self.spent += bytes;
+        let too_large = || {
+            Error::new(
+                Fault::TooLarge,
+                "",
+                format!("its buffers and images are larger than {} MiB", MAX_ASSET_BYTES >> 20),
+            )
+        };
+        if self.spent > MAX_ASSET_BYTES { Err(too_large()) } else { Ok(()) }
+    }
+
+    /// The bytes of a file that it names.
+    fn beside(&mut self, name: &str) -> Result<Vec<u8>, Error> {
+        self.spend(0)?;
+        self.files.push(beside(self.path.parent().unwrap_or(self.path), name));
+        let named = |error: Error| Error { message: format!("its file {name:.200?}: {}", error.message), ..error };
+        let bytes = asset_bytes(&self.files[self.files.len() - 1]).map_err(named)?;
+        self.spend(bytes.len()).map(|()| bytes)
+    }
+
+    pub fn model(&mut self) -> Result<Model, Error> {
+        let path = self.path;
+        let model = match is_model(path) {
+            true if has_extension(path, &["obj"]) => {
+                asset_bytes(path).and_then(|bytes| obj::read(&glimt_doc::decode_any_size(&bytes), self))
+            }
+            true => asset_bytes(path).and_then(|bytes| gltf::read(&bytes, self)),
+            false => Err(Error::new(Fault::Unsupported, "", "a model must end in .obj, .gltf or .glb")),
+        };
+        model.map_err(|error| error.in_file(path.display()))
+    }
+
+    pub fn layer(&mut self) -> Result<Layer, Error> {
+        let (path, read) = (self.path, if has_extension(self.path, &["svg"]) { svg::read } else { geojson::read });
+        let layer = match has_extension(path, &["svg", "geojson", "json"]) {
+            true => asset_bytes(path).and_then(|bytes| read(&glimt_doc::decode_any_size(&bytes), self)),
+            false => Err(Error::new(Fault::Unsupported, "", "a drawing must end in .svg, .geojson or .json")),
+        };
+        layer.map_err(|error| error.in_file(path.display()))
+    }
+}
+
 /// Reads all the triangles of an OBJ, glTF or GLB file, in the places that its scene gives them.
 pub fn load_mesh(path: impl AsRef<Path>) -> Result<Mesh, Error> {
-    let path = path.as_ref();
-    let read = || {
-        let (positions, indices) = match is_model(path) {
-            true if has_extension(path, &["obj"]) => obj::read(&glimt_doc::decode_any_size(&asset_bytes(path)?))?,
-            true => gltf::read(&asset_bytes(path)?, path.parent().unwrap_or(path))?,
-            false => return Err(Error::new(Fault::Unsupported, "", "a model must end in .obj, .gltf or .glb")),
-        };
-        Mesh::new(&positions, &indices).map_err(|error| Error::new(Fault::OutOfRange, "", error.to_string()))
-    };
-    read().map_err(|error| error.in_file(path.display()))
+    let mesh = Reading::new(path.as_ref()).model()?.mesh().clone();
+    Ok(std::sync::Arc::unwrap_or_clone(mesh))
+}
+
+/// Reads the shapes of an SVG or GeoJSON file, and tells what of it is not drawn.
+pub fn load_layer(path: impl AsRef<Path>) -> Result<(Layer, Vec<Error>), Error> {
+    let mut reading = Reading::new(path.as_ref());
+    Ok((reading.layer()?, reading.warnings))
 }
 
 /// Reads a CSV file into `assets`, and returns its warnings.

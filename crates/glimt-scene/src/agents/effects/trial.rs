@@ -1,7 +1,7 @@
 //! A run of an effect, for what cannot be told by reading it.
 
 use glam::{DVec3, Vec3};
-use glimt_sim::effect::{Blend, Form, Renderer};
+use glimt_sim::effect::{Blend, Renderer};
 use glimt_sim::{DrawData, GroupStats, Sprite};
 
 use super::Study;
@@ -37,7 +37,7 @@ pub(super) struct Trial {
 fn is_visible(sprite: Sprite, look: &Renderer) -> bool {
     let [r, g, b, opacity] = sprite.color;
     let light = if look.blend == Blend::Add { r.max(g).max(b) * look.intensity } else { 1.0 };
-    sprite.radius != 0.0 && (look.form == Form::Sphere || opacity * light > FAINTEST / 12.92)
+    sprite.radius != 0.0 && (look.form.is_solid() || opacity * light > FAINTEST / 12.92)
 }
 
 impl Trial {

@@ -60,13 +60,13 @@ fn never_emits(study: &Study, flows: &Flows, group: usize) -> Option<Reason> {
 }
 
 fn never_seen(group: &Group) -> Option<Reason> {
-    let (look, is_sprite) = (&group.renderer, group.renderer.form == Form::Sprite);
+    let (look, is_sprite) = (&group.renderer, !group.renderer.form.is_solid());
     let adds = is_sprite && look.blend == Blend::Add;
     match () {
         () if !look.visible => reason("renderer/visible", "the group is hidden", json!(true)),
         () if group.radius == 0.0 => reason("radius", "its particles have no size", json!(0.05)),
         () if always(&group.scale, |scale| scale == 0.0) => reason("scale", "its particles have no size", json!(1)),
-        () if is_sprite && look.size.contains(&0.0) => {
+        () if look.form == Form::Sprite && look.size.contains(&0.0) => {
             reason("renderer/size", "its sprites have no area", json!([1, 1]))
         }
         () if !group.immortal && group.lifetime.ends() == [0.0; 2] => {

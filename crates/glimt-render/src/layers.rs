@@ -1,0 +1,222 @@
+//! Draws vector layers: of each chunk, the pieces that are in the picture, at the coarsest level that does not show.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec2, DVec3};
+use glimt_scene::DrawnLayer;
+use glimt_vector::block::{self, Block, style};
+use glimt_vector::{Chunk, Grid};
+use wgpu::{CompareFunction, TextureView};
+
+use crate::Camera;
+use crate::batch::feature::{CLIPPED, JOINED};
+use crate::frame::INK;
+use crate::kit::{CLEAR, Kit, STRIDE, begin_pass, one_of};
+use crate::layer_buffers::LayerBuffers;
+use crate::layer_view::{LayerView, range_over};
+use crate::pipelines::{DEPTH, Group, OVER, Output, SAMPLES, Shader, Spec, bits};
+use crate::view::View;
+
+/// A line is drawn no farther than this many pixels from where it is.
+const TOLERANCE: f64 = 0.4;
+
+/// Fewer primitives than this are cheaper to draw in vain than to leave out with another call.
+const LEAST_GAP: u32 = 96;
+
+// The features of the shader.
+const FILLS: u32 = 1;
+const ANY_DASHED: u32 = 2;
+const ANY_ONCE: u32 = 4;
+const PLANAR: u32 = 8;
+const HIDDEN: u32 = 16;
+const SAMPLED: u32 = 32;
+
+/// `Placing` in the shader.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Placing {
+    to_clip: [[f32; 4]; 3],
+    to_plane: [[f32; 4]; 3],
+    depth: [f32; 3],
+    unit: f32,
+    anchor: [i32; 2],
+    pixels_per_metre: f32,
+    start: u32,
+    styles: u32,
+    data: u32,
+    level_order: u32,
+    order: u32,
+}
+
+struct Draw {
+    words: wgpu::BindGroup,
+    features: u32,
+    primitives: Vec<Range<u32>>,
+}
+
+/// The layers of one picture.
+#[derive(Default)]
+pub(crate) struct Layers {
+    draws: Vec<Draw>,
+    placings: Vec<Placing>,
+    bindings: Option<wgpu::BindGroup>,
+    /// How many primitives come before the next chunk.
+    order: u32,
+}
+
+/// Those in pieces that are inside some sides, with their reach.
+fn seen_primitives(block: &Block, grid: Grid, sides: &[DVec3], reach: f64) -> Vec<Range<u32>> {
+    let mut ranges = Vec::<Range<u32>>::new();
+    for piece in &block.pieces {
+        let bounds = [grid.place(piece.bounds[0]) - reach, grid.place(piece.bounds[1]) + reach];
+        if sides.iter().all(|&side| range_over(side, bounds)[1] >= 0.0) {
+            match ranges.last_mut().filter(|last| last.end + LEAST_GAP > piece.primitives.start) {
+                Some(last) => last.end = piece.primitives.end,
+                None => ranges.push(piece.primitives.clone()),
+            }
+        }
+    }
+    ranges
+}
+
+impl Layers {
+    pub fn new(kit: &Kit, buffers: &mut LayerBuffers, layers: &[DrawnLayer], camera: &Camera, view: &View) -> Self {
+        buffers.update(kit, layers);
+        let mut seen: Vec<_> = layers
+            .iter()
+            .filter_map(|drawn| Some((drawn.layer, LayerView::new(drawn.transform, camera, view)?)))
+            .collect();
+        // From the back. Those in one plane keep their order, whatever rounding does to their distances.
+        let mut distances: Vec<_> = seen.iter().map(|(_, own)| own.distance).collect();
+        distances.sort_by(|a, b| b.total_cmp(a));
+        distances.dedup_by(|near, far| *far - *near <= 1e-6 * far.abs());
+        seen.sort_by_key(|(_, own)| distances.partition_point(|&distance| distance >= own.distance));
+
+        let mut own = Self::default();
+        for (layer, sight) in seen {
+            // The same for a whole layer, so that panning compiles nothing.
+            let flags =
+                layer.chunks().flat_map(|chunk| &chunk.levels()[0].blocks).fold(0, |all, block| all | block.flags);
+            let features = bits([
+                (FILLS, flags & block::FILL != 0),
+                (JOINED, flags & block::HAS_NEXT != 0),
+                (ANY_DASHED, flags & style::DASHED != 0),
+                (ANY_ONCE, flags & style::ONCE != 0),
+                (PLANAR, flags & style::METRES != 0 && !sight.keeps_shapes),
+                (CLIPPED, sight.recedes),
+            ]);
+            layer.chunks().for_each(|chunk| own.add(buffers, chunk, &sight, features));
+        }
+        own.bindings =
+            (!own.is_empty()).then(|| kit.bind(Group::Placing, [one_of::<Placing>(&kit.uniforms(&own.placings))]));
+        own
+    }
+
+    fn add(&mut self, buffers: &LayerBuffers, chunk: &Chunk, sight: &LayerView, features: u32) {
+        let (Some([low, high]), [pixels, metres]) = (chunk.bounds(), chunk.reach()) else { return };
+        let (bounds, sides): ([DVec2; 2], _) = ([low - metres, high + metres], sight.sides(pixels + 2.0));
+        if sides.iter().any(|&side| range_over(side, bounds)[1] < 0.0) {
+            return;
+        }
+        let cutting: Vec<_> = sides.into_iter().filter(|&side| range_over(side, bounds)[0] < 0.0).collect();
+        let (levels, grid, scale) = (chunk.levels(), chunk.grid(), sight.most_scale(bounds));
+        let level = levels.iter().rposition(|level| level.error * scale <= TOLERANCE).unwrap_or(0);
+        let anchor = grid.anchor(sight.focus);
+        let (to_clip, to_plane, depth) = sight.from(grid.place(anchor));
+        let placing = Placing {
+            to_clip: to_clip.map(|column| column.as_vec4().into()),
+            to_plane: [0, 1, 2].map(|column| to_plane.col(column).as_vec3().extend(0.0).into()),
+            depth: depth.as_vec3().into(),
+            unit: grid.unit as f32,
+            anchor: anchor.into(),
+            pixels_per_metre: sight.scale as f32,
+            level_order: self.order,
+            ..Placing::zeroed()
+        };
+        for (index, block) in levels[level].blocks.iter().enumerate() {
+            let (count, (words, start)) = (block.primitives as u32, buffers.get(chunk).place(level, index));
+            let primitives = if cutting.is_empty() {
+                Vec::from_iter(Some(0..count))
+            } else {
+                seen_primitives(block, grid, &cutting, metres)
+            };
+            if !primitives.is_empty() {
+                self.placings.push(Placing {
+                    start,
+                    styles: start + count,
+                    data: start + block.data as u32,
+                    order: self.order,
+                    ..placing
+                });
+                self.draws.push(Draw { words: words.clone(), features, primitives });
+            }
+            self.order += if features & ANY_ONCE == 0 { 0 } else { count };
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.draws.is_empty()
+    }
+
+    fn any_has(&self, feature: u32) -> bool {
+        self.draws.iter().any(|draw| draw.features & feature != 0)
+    }
+
+    pub fn has_fills(&self) -> bool {
+        self.any_has(FILLS)
+    }
+
+    /// Draws each block for whose features there is a pipeline.
+    fn draw_with(&self, pass: &mut wgpu::RenderPass, kit: &Kit, spec: impl Fn(u32) -> Option<Spec>) {
+        for (index, draw) in self.draws.iter().enumerate() {
+            let Some(spec) = spec(draw.features) else { continue };
+            kit.set_pipeline(pass, spec);
+            pass.set_bind_group(2, self.bindings.as_ref(), &[(index * STRIDE) as u32]);
+            pass.set_bind_group(3, &draw.words, &[]);
+            draw.primitives.iter().for_each(|range| kit.draw_quads(pass, range.start as usize..range.end as usize));
+        }
+    }
+
+    /// Lines smooth their own edges. Fills take samples instead, which leaves no seam between two that touch.
+    pub fn draw(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        kit: &Kit,
+        (view, lighting): (&View, &wgpu::BindGroup),
+        (ink, can_hide): (&TextureView, bool),
+    ) {
+        let samples = if self.has_fills() { SAMPLES } else { 1 };
+        let sampled = self.has_fills().then(|| kit.target(("ink", samples), view.size(), INK, samples));
+        let order = self.any_has(ANY_ONCE).then(|| kit.target(("paint order", 0), view.size(), DEPTH, samples));
+        let color = sampled.as_ref().map_or((ink, None, CLEAR), |sampled| (sampled, Some(ink), CLEAR));
+        let pass = &mut begin_pass(encoder, Some(color), order.as_ref().map(|order| (order, wgpu::LoadOp::Clear(0.0))));
+        kit.look_from(pass, view, lighting);
+        self.draw_with(pass, kit, |features| {
+            let (entries, compare) = match features {
+                _ if features & ANY_ONCE != 0 => (["vertex", "shade_once"], CompareFunction::Greater),
+                _ if features & (JOINED | ANY_DASHED) != 0 => (["vertex", "shade"], CompareFunction::Always),
+                _ => (["plain_vertex", "shade_plain"], CompareFunction::Always),
+            };
+            let output = Output {
+                color: Some((INK, OVER)),
+                depth: order.as_ref().map(|_| (DEPTH, compare, features & ANY_ONCE != 0)),
+                samples,
+            };
+            Some(Spec::new(
+                Shader::Vectors,
+                entries,
+                features | bits([(HIDDEN, can_hide), (SAMPLED, samples > 1)]),
+                output,
+            ))
+        });
+    }
+
+    /// Adds the opaque fills to the depths of what is solid.
+    pub fn draw_occluders(&self, pass: &mut wgpu::RenderPass, kit: &Kit, (view, lighting): (&View, &wgpu::BindGroup)) {
+        kit.look_from(pass, view, lighting);
+        self.draw_with(pass, kit, |features| {
+            (features & FILLS != 0).then_some(Spec::new(Shader::Vectors, ["occluder", ""], 0, Output::depth(SAMPLES)))
+        });
+    }
+}
