@@ -37,11 +37,16 @@ fn spheres(view: &View, [near, far]: [f32; 2]) -> Vec<(f32, f32)> {
             .map(|slab| (near + half * (2 * slab + 1) as f32, next_rung(reach.hypot(half), 2.0)))
             .collect();
     }
-    // Each reaches twice as far as the last, for as long as the rest can make it at four times.
-    let (last, reachable) = (next_rung(far, 1.0), |count: usize| 4f32.powi((MOST_CASCADES - count) as i32));
-    let mut ends = vec![next_rung(1.5 * near, 1.0).clamp(last / reachable(1), last)];
-    while let Some(&end) = ends.last().filter(|&&end| end < last) {
-        ends.push(end * if 2.0 * end * reachable(ends.len() + 1) >= last { 2.0 } else { 4.0 });
+    // Each reaches twice as far as the last. Where those are too many, the ones far from the camera's target go first.
+    let last = next_rung(far, 1.0);
+    let first = next_rung(1.5 * near, 1.0).clamp(last / 1024.0, last);
+    let mut ends: Vec<_> =
+        std::iter::successors(Some(first), |end| Some(end * 2.0)).take_while(|&end| end <= last).take(11).collect();
+    while ends.len() > MOST_CASCADES {
+        let loss = |&index: &usize| {
+            (ends[index + 1] / ends[index - 1]).log2() / (1.0 + 0.4 * (ends[index] / view.distance()).log2().abs())
+        };
+        ends.remove((1..ends.len() - 1).min_by(|a, b| loss(a).total_cmp(&loss(b))).unwrap_or(0));
     }
     let middle = (0.5 + 0.5 * reach * reach).min(1.0);
     ends.into_iter().map(|end| (end * middle, end * reach.hypot(1.0 - middle))).collect()

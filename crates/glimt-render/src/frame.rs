@@ -19,7 +19,8 @@ pub(crate) const INK: TextureFormat = TextureFormat::Rgba8Unorm;
 /// What solids are drawn for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Pass {
-    Color(Show),
+    /// With the features of the lighting.
+    Color(Show, u32),
     /// With whether everything counts as outlined.
     Normals(bool),
     Shadow,
@@ -29,7 +30,7 @@ impl Pass {
     /// One of three, in the order of the passes.
     pub fn choose<T>(self, [color, normals, shadow]: [T; 3]) -> T {
         match self {
-            Self::Color(_) => color,
+            Self::Color(..) => color,
             Self::Normals(_) => normals,
             Self::Shadow => shadow,
         }
@@ -41,8 +42,15 @@ impl Pass {
     }
 
     pub fn features(self) -> u32 {
-        let shown = [Show::Flat, Show::Depth, Show::Normals, Show::Shadow].map(Self::Color);
-        shown.into_iter().chain([Self::Normals(true)]).position(|own| self == own).map_or(0, |index| 0x100 << index)
+        match self {
+            Self::Color(Show::Flat, _) => 0x100,
+            Self::Color(Show::Depth, _) => 0x200,
+            Self::Color(Show::Normals, _) => 0x400,
+            Self::Color(Show::Shadow, lighting) => 0x800 | lighting,
+            Self::Color(_, lighting) => lighting,
+            Self::Normals(true) => 0x1000,
+            Self::Normals(false) | Self::Shadow => 0,
+        }
     }
 }
 
@@ -95,7 +103,7 @@ impl Frame<'_> {
                 let (colors, light) =
                     (self.target("light", HDR, SAMPLES), sheets.light.insert(self.target("light", HDR, 1)));
                 let pass = &mut begin_pass(encoder, Some((&colors, Some(light), CLEAR)), Some((&samples(), start)));
-                self.draw_solids(pass, (Pass::Color(show), view), &unhidden);
+                self.draw_solids(pass, (Pass::Color(show, shadows.features), view), &unhidden);
                 start = LoadOp::Load;
             }
             depths = (has_blended || has_layers || self.host_depth.is_some())
@@ -142,7 +150,7 @@ impl Frame<'_> {
                 None,
             );
             kit.look_from(pass, view, &shadows.bindings(kit, depths.as_ref()));
-            self.particles.draw_blended(kit, pass, depths.is_some());
+            self.particles.draw_blended(kit, pass, depths.is_some(), shadows.features);
         }
         front
             .iter()

@@ -24,7 +24,7 @@ const TEXTURED: u32 = 1;
 const MASKED: u32 = 2;
 pub(crate) const RECEIVES: u32 = 1;
 pub(crate) const OUTLINED: u32 = 2;
-const ENDLESS: u32 = 4;
+pub(crate) const ENDLESS: u32 = 0x1000;
 const UNLIT: u32 = 8;
 const BLENDED: u32 = 16;
 const BUMPY: u32 = 32;
@@ -172,9 +172,11 @@ impl Meshes {
         kit.check(own.items.len() * size_of::<Instance>(), (own.items.len(), "instances of meshes"))?;
         kit.check(size_of_val(&own.bones[..]), (own.bones.len(), "bones"))?;
 
-        // What is blended comes last, from the back.
-        let nearness = |item: &Item| {
-            if item.is_blended() { -extent(item.bounds, view.ahead()).iter().sum::<f32>() } else { f32::MIN }
+        // Planes come after the rest, which then hides much of them. What is blended comes last, from the back.
+        let nearness = |item: &Item| match item.instance.flags {
+            flags if flags & BLENDED != 0 => -extent(item.bounds, view.ahead()).iter().sum::<f32>(),
+            flags if flags & ENDLESS != 0 => f32::MIN / 2.0,
+            _ => f32::MIN,
         };
         let first_seen = &mut rustc_hash::FxHashMap::default();
         own.items.sort_by_cached_key(|item| {
@@ -255,9 +257,9 @@ impl Meshes {
         pass.set_vertex_buffer(1, kit.filled(&instances, BufferUsages::VERTEX).slice(..));
         pass.set_bind_group(2, self.bindings.as_ref(), &[]);
         for (item, textures, instances) in runs {
-            let blends = blended && matches!(kind, Pass::Color(_));
+            let blends = blended && matches!(kind, Pass::Color(..));
             let is_masked = item.instance.finish[2] > 0.0 && !blends;
-            let is_textured = item.surface.is_some() && (is_masked || matches!(kind, Pass::Color(_)));
+            let is_textured = item.surface.is_some() && (is_masked || matches!(kind, Pass::Color(..)));
             let entries = [
                 if item.is_skinned { "skinned" } else { "rigid" },
                 kind.choose(["shade", "normals", if is_masked { "holes" } else { "" }]),

@@ -248,9 +248,10 @@ impl Particles {
     }
 
     /// With `can_hide`, something solid may be in front of them.
-    pub fn draw_blended(&self, kit: &Kit, pass: &mut wgpu::RenderPass, can_hide: bool) {
+    pub fn draw_blended(&self, kit: &Kit, pass: &mut wgpu::RenderPass, can_hide: bool, lighting: u32) {
         for run in &self.runs {
-            let features = run.features | bits([(feature::HIDDEN, can_hide)]);
+            let features =
+                run.features | bits([(feature::HIDDEN, can_hide), (lighting, run.features & feature::ANY_LIT != 0)]);
             let is_plain = features
                 & (feature::STROKES | feature::ANY_LIT | feature::HIDDEN | feature::FLIPBOOKS | feature::PICTURES)
                 == 0;

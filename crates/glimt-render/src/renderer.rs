@@ -13,7 +13,7 @@ use crate::layer_buffers::LayerBuffers;
 use crate::layers::Layers;
 use crate::lighting::{Lighting, Stage};
 use crate::lines::{self, Line};
-use crate::meshes::{MeshStore, Meshes, OUTLINED, RECEIVES, from_eye};
+use crate::meshes::{ENDLESS, MeshStore, Meshes, OUTLINED, RECEIVES, from_eye};
 use crate::particles::{ParticleStore, Particles};
 use crate::shadows::Shadows;
 use crate::view::{Bounds, View, extent, transformed, union};
@@ -77,11 +77,15 @@ pub struct Renderer {
 }
 
 /// Gives a view the depths that it must tell apart.
-fn fit_depths(view: &mut View, solids: &[Bounds], others: impl Iterator<Item = f32>) {
+fn fit_depths(view: &mut View, solids: &[(Bounds, bool, u32)], others: impl Iterator<Item = f32>) {
     let (sees, ahead) = (view.culler(), view.ahead());
-    let depths = solids.iter().filter(|&&bounds| sees(bounds)).map(|&bounds| extent(bounds, ahead));
-    let [near, far] = depths.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or([0.0, view.range]);
-    view.span = [near.max(0.0), far];
+    let span_without = |flags: u32| {
+        let depths =
+            solids.iter().filter(|solid| solid.2 & flags == 0 && sees(solid.0)).map(|solid| extent(solid.0, ahead));
+        depths.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+    };
+    let whole @ [_, far] = span_without(0).unwrap_or([0.0, view.range]);
+    view.span = span_without(ENDLESS).unwrap_or(whole).map(|depth| depth.max(0.0));
     if view.is_orthographic() {
         view.range = others.filter(|far| far.is_finite()).fold(far, f32::max).max(1e-12) * 1.01;
     }
@@ -178,7 +182,7 @@ impl Renderer {
             Some(extent(transformed(bounds, &from_eye(drawn.transform, eye)), ahead)[1])
         };
         let others = hiding.filter_map(farthest).chain(target.depth.iter().flat_map(|host| host.range));
-        fit_depths(&mut view, &solids.iter().map(|solid| solid.0).collect::<Vec<_>>(), others);
+        fit_depths(&mut view, &solids, others);
         drawing
             .world
             .iter()

@@ -5,13 +5,18 @@ use wgpu::{BindingResource, TextureView};
 use crate::frame::{Frame, Pass};
 use crate::kit::{CLEAR, Kit, begin_pass, smooth_sampler};
 use crate::lighting::{Lighting, Map};
-use crate::pipelines::{DEPTH, Group, HDR};
+use crate::pipelines::{DEPTH, Group, HDR, bits};
 
 /// A veil has this many times fewer texels along a side than its map.
 const COARSER: u32 = 4;
 
+const SHADOWED: u32 = 0x10_0000;
+const VEILED: u32 = 0x20_0000;
+
 /// The lights on the device.
 pub(crate) struct Shadows {
+    /// Those that shaders need for them.
+    pub features: u32,
     uniform: wgpu::Buffer,
     comparing: wgpu::Sampler,
     /// The maps, and the veils.
@@ -39,7 +44,9 @@ impl Shadows {
             frame.kit,
             wgpu::SamplerDescriptor { compare: Some(wgpu::CompareFunction::GreaterEqual), ..smooth_sampler() },
         );
+        let has_veils = lighting.maps().iter().any(Map::has_veil);
         let mut own = Self {
+            features: bits([(SHADOWED, lighting.layers > 0), (VEILED, has_veils)]),
             uniform: kit.filled(std::slice::from_ref(&*lighting.uniform), wgpu::BufferUsages::UNIFORM),
             comparing: kit.device.create_sampler(&comparing),
             textures: [(0, DEPTH), (1, HDR)]
@@ -60,7 +67,7 @@ impl Shadows {
             }
             own.textures[0] = maps;
         }
-        if lighting.maps().iter().any(Map::has_veil) {
+        if has_veils {
             let size = size / COARSER;
             let (veils, bindings) =
                 (kit.layered_target(("veils", 0), ([size; 2], Some(lighting.layers)), HDR, 1), own.bindings(kit, None));

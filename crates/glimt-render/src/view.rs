@@ -77,6 +77,11 @@ impl View {
         self.half_view.into()
     }
 
+    /// That of a camera's target.
+    pub fn distance(&self) -> f32 {
+        self.horizon / HORIZON as f32
+    }
+
     pub fn is_orthographic(&self) -> bool {
         self.range > 0.0
     }

@@ -196,7 +196,7 @@ impl Scene {
     /// Starts every effect and animation again, with the same random draws.
     pub fn restart(&mut self) {
         self.time = 0.0;
-        self.cast.effects.restart();
+        self.cast.effects.restart(&mut self.world);
         self.catch_up();
     }
 

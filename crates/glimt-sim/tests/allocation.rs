@@ -97,6 +97,7 @@ fn nothing_is_allocated_once_particles_that_meet_are_steady() {
         (include_str!("../../../examples/galaxies.jsonc"), 60),
         (include_str!("../../../examples/foundry.jsonc"), 10),
         (include_str!("../../../examples/circles.jsonc"), 10),
+        (include_str!("../../../examples/comets.jsonc"), 10),
     ];
     let (mut data, mut index, mut found) = (DrawData::default(), ParticleIndex::default(), Vec::with_capacity(64));
     for (text, warm_up) in examples {

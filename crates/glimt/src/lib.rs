@@ -74,3 +74,11 @@ struct Manual;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/scenes.md")]
 struct Scenes;
+
+#[cfg(all(doctest, feature = "render"))]
+#[doc = include_str!("../../../docs/drawing.md")]
+struct Drawing;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/vectors.md")]
+struct Vectors;

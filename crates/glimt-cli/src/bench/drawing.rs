@@ -15,7 +15,7 @@ use super::drawings::{self, LINE_WIDTH, SIZE, SPRITE_WIDTH};
 use super::median;
 use super::tree::Picks;
 
-const FRAMES: usize = 9;
+const FRAMES: usize = 7;
 
 struct Canvas {
     gpu: Gpu,

@@ -170,7 +170,7 @@ fn models_and_cells_are_drawn() {
 fn every_workload_runs_at_about_its_count() {
     let folder = Folder::new();
     let results: Vec<Value> = serde_json::from_str(&folder.succeed("bench --count 4000 --json")).unwrap();
-    assert_eq!(results.len(), 13);
+    assert_eq!(results.len(), 17);
     assert!(results[11..].iter().all(|result| result["ms"].as_f64() > Some(0.0)));
     for result in &results[..11] {
         let [particles, ms, bytes] = ["particles", "ms", "bytes_per_particle"].map(|key| result[key].as_f64().unwrap());
@@ -178,6 +178,7 @@ fn every_workload_runs_at_about_its_count() {
     }
     let of =
         |name: &str, key: &str| results.iter().find(|result| result["name"] == name).unwrap()[key].as_f64().unwrap();
+    assert!(of("lines", "bytes_per_segment") < 20.01 && of("map", "bytes_uploaded_later") == 0.0);
     assert!(of("fountain", "floor_ms") > 0.0 && (of("neighbours", "mean_neighbours") - 30.0).abs() < 1.0);
     assert!(of("gas", "escaped") + of("pile", "escaped") + of("rain", "passed_through") == 0.0);
     assert!(of("gas", "energy_change").abs() <= 0.02 && of("pile", "rms_speed") <= 0.4);

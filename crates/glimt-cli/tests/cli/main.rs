@@ -1,5 +1,6 @@
 //! The command as users run it.
 
 mod effects;
+mod pictures;
 mod scenes;
 mod support;

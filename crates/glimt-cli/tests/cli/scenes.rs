@@ -7,10 +7,6 @@ use crate::support::*;
 const SPARK: &str = include_str!("../../src/bench/effects/firework.xml");
 
 impl Folder {
-    fn write(&self, name: &str, text: &str) {
-        fs::write(self.path(name), text).unwrap();
-    }
-
     /// Its exit status and what it printed.
     fn json(&self, arguments: &str) -> (i32, Value) {
         let output = self.command(&format!("{arguments} --json")).output().unwrap();
@@ -111,7 +107,7 @@ fn a_scene_is_simulated_reported_and_drawn_from_its_own_camera() {
     let nodes = json!([
         { "position": [0, 0, 10], "camera": { "field_of_view": 90 } },
         { "position": [5, 0, -0.5], "material": { "color": "#f00" }, "mesh": { "type": "box", "size": [5, 10, 1] } },
-        { "vectors": { "shapes": [{ "points": [[-8, -5], [-8, 5]], "stroke": "#0f0" }] } },
+        { "vectors": { "shapes": [{ "points": [[-8, -5], [-8, 5]], "stroke": { "color": "#0f0" } }] } },
         { "position": [0, 0, 999], "effect": { "file": "fx\\metal.jsonc" } },
         { "position": [0, 0, 999], "effect": { "file": "fx.jsonc" } },
     ]);

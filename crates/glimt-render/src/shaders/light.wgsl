@@ -1,5 +1,9 @@
 // The lights and their shadows.
 
+// Features: some light has shadows, and some sprite casts one.
+const SHADOWED = 0x100000u;
+const VEILED = 0x200000u;
+
 const SUN = 0u;
 const POINT = 1u;
 
@@ -56,30 +60,39 @@ fn reaches(map: Map, uv: vec2f, stored: f32) -> f32 {
     return textureSampleCompareLevel(shadow_maps, comparing, uv, map.layer, saturate(stored));
 }
 
-// Castano's filter of five by five texels. Each tap is compared with the surface's own plane, and the point is lifted by
-// what one tap spans. Both follow from the texel's size, so there is no bias to tune.
+// Three taps of a filter. `tilt` has the stored depth at its middle, and how that changes along x, along y and outwards.
+fn row_of_taps(map: Map, at: vec2f, tilt: vec4f, x: vec3f, y: f32) -> vec3f {
+    let stored = tilt.x + x * tilt.y + y * tilt.z + max(abs(x), vec3f(abs(y))) * tilt.w;
+    let texel = map.side / map.view.size.x;
+    return vec3f(
+        reaches(map, at + vec2f(x.x, y) * texel, stored.x),
+        reaches(map, at + vec2f(x.y, y) * texel, stored.y),
+        reaches(map, at + vec2f(x.z, y) * texel, stored.z),
+    );
+}
+
+// Castano's filter of five by five texels. Each tap is compared with a shallow cone that stands on the surface's own
+// plane, so that a hollow does not shade itself, and that is lifted by what one tap spans. All of it follows from the
+// texel's size, so there is no bias to tune.
 fn reaches_surface(map: Map, point: vec3f, normal: vec3f) -> f32 {
     let light = map.view;
     let facing = dot(normal, sight(light, point));
     let lifted = point + normal * (pixel_at(light, point) * (0.3 + 1.2 * sqrt(saturate(1.0 - facing * facing))));
     let clip = project(light, lifted);
-    let tilt = vec2f(dot(normal, light.right), -dot(normal, light.up)) * light.pixel / min(facing, -0.12);
-    let slope = tilt * select(light.near / length(lifted - light.origin), 1.0 / max(light.range, 1e-30), light.range > 0.0);
-    let stored = clip.z / clip.w * (1.0 + 1e-6);
+    let per_texel = light.pixel * select(light.near / length(lifted - light.origin), 1.0 / max(light.range, 1e-30), light.range > 0.0);
+    let slopes = vec3f(dot(normal, light.right), -dot(normal, light.up), -0.9) * (per_texel / min(facing, -0.12));
+    let tilt = vec4f(clip.z / clip.w * (1.0 + 1e-6), slopes);
 
-    let texels = light.size / map.side;
-    let at = map_uv(map, clip.xy / clip.w) * texels;
-    let s = fract(at + 0.5);
-    var weights = array(4.0 - 3.0 * s, vec2f(7.0), 1.0 + 3.0 * s);
-    var offsets = array((3.0 - 2.0 * s) / weights[0] - 2.0 - s, (3.0 + s) / 7.0 - s, s / weights[2] + 2.0 - s);
-    var sum = 0.0;
-    for (var y = 0; y < 3; y++) {
-        for (var x = 0; x < 3; x++) {
-            let offset = vec2f(offsets[x].x, offsets[y].y);
-            sum += weights[x].x * weights[y].y * reaches(map, (at + offset) / texels, stored + dot(slope, offset));
-        }
-    }
-    return sum / 144.0;
+    let at = map_uv(map, clip.xy / clip.w);
+    let s = fract(at * light.size / map.side + 0.5);
+    let weights = transpose(mat3x2f(4.0 - 3.0 * s, vec2f(7.0), 1.0 + 3.0 * s));
+    let offsets = transpose(mat3x2f((3.0 - 2.0 * s) / (4.0 - 3.0 * s) - 2.0 - s, (3.0 + s) / 7.0 - s, s / (1.0 + 3.0 * s) + 2.0 - s));
+    let taps = mat3x3f(
+        row_of_taps(map, at, tilt, offsets[0], offsets[1].x),
+        row_of_taps(map, at, tilt, offsets[0], offsets[1].y),
+        row_of_taps(map, at, tilt, offsets[0], offsets[1].z),
+    );
+    return dot(weights[0], taps * weights[1]) / 144.0;
 }
 
 // Smoke counts as spread about its mean depth. A surface that the light reaches is behind all of it.
@@ -117,7 +130,7 @@ fn unshadowed(light: Light, point: vec3f, normal: vec3f, is_surface: bool) -> f3
             } else {
                 own = reaches(map, uv, clip.z / clip.w);
             }
-            if map.veil.y > 0.0 {
+            if has(VEILED) && map.veil.y > 0.0 {
                 own *= through_veil(map, uv, point, is_surface);
             }
             sum += share * own;

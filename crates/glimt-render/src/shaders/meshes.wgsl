@@ -5,7 +5,7 @@ const TEXTURED = 1u;
 const MASKED = 2u;
 
 // More flags of an instance.
-const ENDLESS = 4u;
+const ENDLESS = 0x1000u;
 const UNLIT = 8u;
 const BLENDED = 16u;
 const BUMPY = 32u;

@@ -204,7 +204,7 @@ fn line_corner(batch: Batch, quad: u32, index: u32) -> Corner {
     let radius = abs(number(batch, 3u, sprite));
     let clip = project(view, point);
     var out: Corner;
-    out.position = vec4f(from_pixels(stroke_corner(stroke, index, vec2f(0.5))) * clip.w, clip.zw);
+    out.position = vec4f(from_pixels(stroke_corner(stroke, index, fringe(stroke))) * clip.w, clip.zw);
     if radius == 0.0 || !end.exists || projected.shares.x > projected.shares.y || (is_dot && batch.form >= FORM_TRAIL) {
         out.position = NOWHERE;
     }
@@ -302,7 +302,7 @@ fn scattered(in: Corner) -> vec3f {
         let own = beam(light, in.point.xyz);
         let forwards = saturate(dot(along, own.to_light));
         var share = 0.65 + 0.35 * dot(normal, own.to_light) + 0.6 * forwards * forwards;
-        if light.maps > 0u && (in.flags.x & RECEIVES) != 0u {
+        if has(SHADOWED) && light.maps > 0u && (in.flags.x & RECEIVES) != 0u {
             share *= unshadowed(light, in.point.xyz + normal * (0.4 * in.point.w), normal, false);
         }
         sum += own.color * share;

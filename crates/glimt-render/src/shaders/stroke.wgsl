@@ -106,8 +106,8 @@ struct Nearest {
     across: f32,
     // How far past the start and the end, where those have caps.
     beyond: vec2f,
-    // The width of the pixel along the segment, and across it.
-    pixel: vec2f,
+    // How far the pixel's two sides reach along the segment, and across it.
+    pixel: mat2x2f,
     is_own: bool,
 }
 
@@ -116,7 +116,7 @@ fn nearest(stroke: Stroke, point: vec2f, steps: mat2x2f) -> Nearest {
     let way = heading(stroke.ends.xy, stroke.ends.zw);
     let own = measure(way, point - stroke.ends.xy);
     let past = measure(way, point - stroke.ends.zw).x;
-    let pixel = vec2f(length(way.xy * steps), length(vec2f(-way.y, way.x) * steps));
+    let pixel = mat2x2f(abs(way.xy * steps), abs(vec2f(-way.y, way.x) * steps));
     var found = Nearest(saturate(own.x / max(way.z, 1e-18)), own.y, vec2f(-own.x, past), pixel, true);
     if is_joined(stroke, HAS_PREVIOUS) {
         let earlier = heading(stroke.neighbours.xy, stroke.ends.xy);
@@ -147,11 +147,20 @@ fn nearest(stroke: Stroke, point: vec2f, steps: mat2x2f) -> Nearest {
     return found;
 }
 
-// The share of a pixel that lies between two edges, given how far outside each its middle is. It adds up to their
-// distance, however small that is.
-fn between(outside: vec2f, pixel: f32) -> f32 {
-    let inside = saturate(0.5 - outside / pixel);
-    return max(inside.x + inside.y - 1.0, 0.0);
+// The exact share of a square pixel that lies between two edges, given how far outside each its middle is.
+fn between(outside: vec2f, pixel: vec2f) -> f32 {
+    let wide = max(pixel.x, pixel.y);
+    let narrow = max(min(pixel.x, pixel.y) / wide, 1e-4);
+    let away = abs(outside) / wide;
+    let corner = max(0.5 + 0.5 * narrow - away, vec2f(0.0));
+    let half = select(away, 0.5 - corner * corner * (0.5 / narrow), corner < vec2f(narrow));
+    return max(-dot(sign(outside), half), 0.0);
+}
+
+// How far from a segment on the screen the middle of a pixel that it touches can be.
+fn fringe(stroke: Stroke) -> vec2f {
+    let way = abs(heading(stroke.ends.xy, stroke.ends.zw).xy);
+    return vec2f(0.5 * (way.x + way.y));
 }
 
 fn coverage(stroke: Stroke, found: Nearest) -> f32 {
@@ -162,7 +171,7 @@ fn coverage(stroke: Stroke, found: Nearest) -> f32 {
         let beyond = max(max(found.beyond.x, found.beyond.y), 0.0);
         across = length(vec2f(beyond, across));
     } else {
-        along = between(max(found.beyond, vec2f(-1e18)) - select(0.0, half_width, (stroke.flags & SQUARE) != 0u), found.pixel.x);
+        along = between(max(found.beyond, vec2f(-1e18)) - select(0.0, half_width, (stroke.flags & SQUARE) != 0u), found.pixel[0]);
     }
-    return select(0.0, along * between(vec2f(across, -across) - half_width, found.pixel.y), found.is_own);
+    return select(0.0, along * between(vec2f(across, -across) - half_width, found.pixel[1]), found.is_own);
 }

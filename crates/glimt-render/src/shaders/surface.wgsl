@@ -58,7 +58,7 @@ fn reflected(surface: Surface) -> vec3f {
         let own = beam(light, surface.point);
         let nl = saturate(dot(n, own.to_light));
         var reach = f32(nl > 0.0 && any(own.color > vec3f(0.0)));
-        if reach > 0.0 && light.maps > 0u && (surface.flags & RECEIVES) != 0u {
+        if has(SHADOWED) && reach > 0.0 && light.maps > 0u && (surface.flags & RECEIVES) != 0u {
             reach = unshadowed(light, surface.point, surface.plane, true);
         }
         open = min(open, select(1.0, reach, light.maps > 0u));

@@ -101,19 +101,19 @@ fn corner_of(index: u32) -> Corner {
         miter_limit = number(style + 3u);
     }
     // With samples, the rectangle must hold all of those in each pixel that the line touches.
-    let margin = select(0.5, 1.0, has(SAMPLED));
+    let margin = select(0.0, 0.5, has(SAMPLED));
     var stroke = Stroke(vec4f(points[1], points[2]), vec4f(points[0], points[3]), vec2f(number(style + 1u)), miter_limit, flags);
     var shares = vec2f(0.0, 1.0);
     if is_in_plane(flags) {
         let pixel = pixel_in_plane(select(points[1], points[2], (index & 1u) != 0u), heading(points[1], points[2]).xy);
-        let clip = clip_of(stroke_corner(stroke, index, pixel * (margin + 0.5)));
+        let clip = clip_of(stroke_corner(stroke, index, pixel * (margin + 1.0)));
         out.position = vec4f(clip.xy, select(clip.z, 0.5, view.range > 0.0), clip.w);
     } else {
         let projected = project_stroke(mat4x4f(clip_of(points[0]), clip_of(points[1]), clip_of(points[2]), clip_of(points[3])), flags);
         let half_widths = stroke.half_widths * select(1.0, placing.pixels_per_metre, (flags & METRES) != 0u);
         stroke = Stroke(projected.stroke.ends, projected.stroke.neighbours, half_widths, miter_limit, projected.stroke.flags);
         shares = projected.shares;
-        out.position = select(vec4f(from_pixels(stroke_corner(stroke, index, vec2f(margin))), 0.5, 1.0), NOWHERE, shares.x > shares.y);
+        out.position = select(vec4f(from_pixels(stroke_corner(stroke, index, fringe(stroke) + margin)), 0.5, 1.0), NOWHERE, shares.x > shares.y);
     }
     out.ends = stroke.ends;
     out.neighbours = stroke.neighbours;
@@ -168,7 +168,7 @@ fn dashed(in: Corner, stroke: Stroke, found: Nearest) -> f32 {
         inked += number(in.more.y + 2u + index) - select(0.0, number(in.more.y + 1u + index), index > 0u);
     }
     let caps = select(f32(count) * stroke.half_widths.x / scale, 0.0, (stroke.flags & BUTT) != 0u);
-    return select(sum, coverage(stroke, found) * saturate((inked + caps) / period), period * scale < 1.5 * found.pixel.x);
+    return select(sum, coverage(stroke, found) * saturate((inked + caps) / period), period * scale < 1.5 * length(found.pixel[0]));
 }
 
 fn covered(in: Corner) -> f32 {
@@ -216,7 +216,7 @@ struct Ordered {
 @fragment
 fn shade_once(in: Corner) -> Ordered {
     let share = covered(in);
-    let is_whole = share > 0.97;
+    let is_whole = share > 0.998;
     if share <= 0.0 || ((in.style.y & ONCE) != 0u && is_whole == ((in.style.y & FRINGE) != 0u)) {
         discard;
     }

@@ -1,7 +1,13 @@
 //! Tests that need a graphics driver. A software one will do.
 
+mod host;
+mod layers;
+mod meshes;
+mod outlines;
 mod parity;
-mod pictures;
+mod particles;
+mod shadows;
+mod support;
 
 use std::sync::LazyLock;
 

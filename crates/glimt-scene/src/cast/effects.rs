@@ -242,7 +242,9 @@ impl Effects {
     }
 
     /// Starts every instance again, with the same random draws.
-    pub fn restart(&mut self) {
+    pub fn restart(&mut self, world: &mut World) {
+        // At once, so that each effect falls idle and forgets the part of a step that it was owed.
+        self.players().filter_map(|(.., instance)| instance).for_each(|instance| world.remove(instance));
         self.gone.extend(self.players.values_mut().filter_map(|player| player.running.take()));
         self.outdated.extend(self.players.keys());
     }

@@ -159,10 +159,10 @@ fn a_hidden_node_hides_its_effect_and_meshes_and_a_removed_one_ends_them() {
     let (mut scene, mut data) = (scene(json!([lamp]), dripping()), DrawData::default());
     let mut drawn = |scene: &mut glimt_scene::Scene| {
         steps(scene, 5);
-        scene.draw_data(DVec3::ZERO, Vec3::Z, &mut data);
+        let meshes = scene.draw_data(DVec3::ZERO, Vec3::Z, &mut data).meshes;
         (
             data.groups().iter().map(|sprites| sprites.len()).sum::<usize>(),
-            data.solids().iter().map(|solid| solid.color[0].round()).sum::<f32>(),
+            meshes.iter().map(|mesh| mesh.material.color.to_floats()[0]).sum::<f32>(),
         )
     };
     let node = id(&scene, "lamp");
@@ -187,4 +187,16 @@ fn a_report_counts_each_group_over_its_instances() {
     );
     assert!(group.ms > 0.0 && group.ms <= cost.ms && group.peak_bytes >= 220 * 36);
     assert_eq!((contents.nodes, contents.effects, contents.meshes, contents.lights), (3, 2, 1, 1));
+}
+
+#[test]
+fn a_restart_equals_a_fresh_start_whenever_it_comes() {
+    let mut scene = scene(json!([player("tap", json!({}))]), dripping());
+    let mut run = || {
+        scene.advance(0.11);
+        let count = particles(&scene, "tap").len();
+        scene.restart();
+        count
+    };
+    assert_eq!([run(), run(), run()], [6; 3]);
 }

@@ -5,6 +5,7 @@ mod components;
 mod effects;
 mod events;
 mod graph;
+mod layers;
 mod reloading;
 mod rules;
 mod support;
