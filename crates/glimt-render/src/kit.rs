@@ -35,7 +35,7 @@ pub(crate) struct Kit {
     pub stats: Cell<Stats>,
     /// Those of the picture that is being drawn.
     pub warnings: RefCell<Vec<String>>,
-    pipelines: Pipelines,
+    pub pipelines: Pipelines,
     /// The indices of as many rectangles as 16 bits reach.
     quads: wgpu::Buffer,
     targets: RefCell<FxHashMap<(&'static str, u32), TextureView>>,
@@ -213,9 +213,13 @@ impl Kit {
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
     }
 
+    pub fn bind_view(&self, view: &View) -> wgpu::BindGroup {
+        self.bind(Group::View, [self.uniforms(&[*view]).as_entire_binding()])
+    }
+
     /// Sets what every shader of the scene needs.
     pub fn look_from(&self, pass: &mut wgpu::RenderPass, view: &View, lighting: &wgpu::BindGroup) {
-        pass.set_bind_group(0, &self.bind(Group::View, [self.uniforms(&[*view]).as_entire_binding()]), &[]);
+        pass.set_bind_group(0, &self.bind_view(view), &[]);
         pass.set_bind_group(1, lighting, &[]);
     }
 

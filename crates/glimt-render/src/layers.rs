@@ -16,6 +16,7 @@ use crate::kit::{CLEAR, Kit, STRIDE, begin_pass, one_of};
 use crate::layer_buffers::LayerBuffers;
 use crate::layer_view::{LayerView, range_over};
 use crate::pipelines::{DEPTH, Group, OVER, Output, SAMPLES, Shader, Spec, bits};
+use crate::swarm::{self, Swarm};
 use crate::view::View;
 
 /// A line is drawn no farther than this many pixels from where it is.
@@ -35,13 +36,13 @@ const SAMPLED: u32 = 32;
 /// `Placing` in the shader.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct Placing {
+pub(crate) struct Placing {
     to_clip: [[f32; 4]; 3],
     to_plane: [[f32; 4]; 3],
-    depth: [f32; 3],
+    pub depth: [f32; 3],
     unit: f32,
     anchor: [i32; 2],
-    pixels_per_metre: f32,
+    pub pixels_per_metre: f32,
     start: u32,
     styles: u32,
     data: u32,
@@ -49,10 +50,12 @@ struct Placing {
     order: u32,
 }
 
-struct Draw {
-    words: wgpu::BindGroup,
+/// What is seen of a block.
+pub(crate) struct Draw {
+    pub words: wgpu::BindGroup,
     features: u32,
-    primitives: Vec<Range<u32>>,
+    pub primitives: Vec<Range<u32>>,
+    pub swarm: Option<swarm::Kind>,
 }
 
 /// The layers of one picture.
@@ -60,7 +63,6 @@ struct Draw {
 pub(crate) struct Layers {
     draws: Vec<Draw>,
     placings: Vec<Placing>,
-    bindings: Option<wgpu::BindGroup>,
     /// How many primitives come before the next chunk.
     order: u32,
 }
@@ -108,8 +110,6 @@ impl Layers {
             ]);
             layer.chunks().for_each(|chunk| own.add(buffers, chunk, &sight, features));
         }
-        own.bindings =
-            (!own.is_empty()).then(|| kit.bind(Group::Placing, [one_of::<Placing>(&kit.uniforms(&own.placings))]));
         own
     }
 
@@ -149,7 +149,9 @@ impl Layers {
                     order: self.order,
                     ..placing
                 });
-                self.draws.push(Draw { words: words.clone(), features, primitives });
+                let swarm = swarm::kind(block, &placing, (grid.unit * scale, pixels.max(metres * scale)))
+                    .filter(|_| features & (PLANAR | CLIPPED) == 0);
+                self.draws.push(Draw { words: words.clone(), features, primitives, swarm });
             }
             self.order += if features & ANY_ONCE == 0 { 0 } else { count };
         }
@@ -168,13 +170,30 @@ impl Layers {
     }
 
     /// Draws each block for whose features there is a pipeline.
-    fn draw_with(&self, pass: &mut wgpu::RenderPass, kit: &Kit, spec: impl Fn(u32) -> Option<Spec>) {
+    fn draw_with(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        kit: &Kit,
+        (placings, swarms): (&wgpu::Buffer, &[Swarm]),
+        spec: impl Fn(u32) -> Option<Spec>,
+    ) {
+        let bindings = kit.bind(Group::Placing, [one_of::<Placing>(placings)]);
         for (index, draw) in self.draws.iter().enumerate() {
             let Some(spec) = spec(draw.features) else { continue };
-            kit.set_pipeline(pass, spec);
-            pass.set_bind_group(2, self.bindings.as_ref(), &[(index * STRIDE) as u32]);
-            pass.set_bind_group(3, &draw.words, &[]);
-            draw.primitives.iter().for_each(|range| kit.draw_quads(pass, range.start as usize..range.end as usize));
+            match swarms.iter().find(|swarm| swarm.draws.contains(&index)) {
+                Some(swarm) if swarm.draws.start == index => {
+                    swarm.gather(pass, kit, draw, (spec.features & HIDDEN, spec.output))
+                }
+                Some(_) => {}
+                None => {
+                    kit.set_pipeline(pass, spec);
+                    pass.set_bind_group(2, &bindings, &[(index * STRIDE) as u32]);
+                    pass.set_bind_group(3, &draw.words, &[]);
+                    draw.primitives
+                        .iter()
+                        .for_each(|range| kit.draw_quads(pass, range.start as usize..range.end as usize));
+                }
+            }
         }
     }
 
@@ -186,13 +205,15 @@ impl Layers {
         (view, lighting): (&View, &wgpu::BindGroup),
         (ink, can_hide): (&TextureView, bool),
     ) {
+        let placings = &kit.uniforms(&self.placings);
+        let swarms = Swarm::scatter_all(encoder, kit, (view, lighting), (&self.draws, placings));
         let samples = if self.has_fills() { SAMPLES } else { 1 };
         let sampled = self.has_fills().then(|| kit.target(("ink", samples), view.size(), INK, samples));
         let order = self.any_has(ANY_ONCE).then(|| kit.target(("paint order", 0), view.size(), DEPTH, samples));
         let color = sampled.as_ref().map_or((ink, None, CLEAR), |sampled| (sampled, Some(ink), CLEAR));
         let pass = &mut begin_pass(encoder, Some(color), order.as_ref().map(|order| (order, wgpu::LoadOp::Clear(0.0))));
         kit.look_from(pass, view, lighting);
-        self.draw_with(pass, kit, |features| {
+        self.draw_with(pass, kit, (placings, &swarms), |features| {
             let (entries, compare) = match features {
                 _ if features & ANY_ONCE != 0 => (["vertex", "shade_once"], CompareFunction::Greater),
                 _ if features & (JOINED | ANY_DASHED) != 0 => (["vertex", "shade"], CompareFunction::Always),
@@ -215,7 +236,7 @@ impl Layers {
     /// Adds the opaque fills to the depths of what is solid.
     pub fn draw_occluders(&self, pass: &mut wgpu::RenderPass, kit: &Kit, (view, lighting): (&View, &wgpu::BindGroup)) {
         kit.look_from(pass, view, lighting);
-        self.draw_with(pass, kit, |features| {
+        self.draw_with(pass, kit, (&kit.uniforms(&self.placings), &[]), |features| {
             (features & FILLS != 0).then_some(Spec::new(Shader::Vectors, ["occluder", ""], 0, Output::depth(SAMPLES)))
         });
     }

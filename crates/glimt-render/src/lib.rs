@@ -29,6 +29,7 @@ mod post;
 mod renderer;
 mod shadows;
 mod sprite_pictures;
+mod swarm;
 mod target;
 mod textures;
 mod view;

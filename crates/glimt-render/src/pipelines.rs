@@ -4,7 +4,9 @@ use std::cell::RefCell;
 
 use glimt_scene::model::{Vertex, Weights};
 use rustc_hash::FxHashMap;
-use wgpu::{BindingType, BlendState, CompareFunction, TextureFormat, TextureSampleType, TextureViewDimension};
+use wgpu::{
+    BindingType, BlendState, CompareFunction, ShaderStages, TextureFormat, TextureSampleType, TextureViewDimension,
+};
 
 use crate::meshes::Instance;
 
@@ -24,6 +26,7 @@ pub(crate) enum Shader {
     Bodies,
     Particles,
     Vectors,
+    Swarm,
     Depth,
     Outline,
     Post,
@@ -42,6 +45,7 @@ impl Shader {
             Self::Bodies => wgsl!("light", "surface", "sprites", "bodies"),
             Self::Particles => wgsl!("light", "sprites", "stroke", "particles"),
             Self::Vectors => wgsl!("light", "stroke", "vectors"),
+            Self::Swarm => wgsl!("light", "stroke", "vectors", "swarm"),
             Self::Depth => wgsl!("screen", "depth"),
             Self::Outline => wgsl!("screen", "outline"),
             Self::Post => wgsl!("screen", "post"),
@@ -54,6 +58,7 @@ impl Shader {
             Self::Bodies => &[Group::View, Group::Lighting, Group::Sprites],
             Self::Particles => &[Group::View, Group::Lighting, Group::Sprites, Group::Pictures],
             Self::Vectors => &[Group::View, Group::Lighting, Group::Placing, Group::Words],
+            Self::Swarm => &[Group::View, Group::Lighting, Group::Sums, Group::Words],
             Self::Depth | Self::Outline | Self::Post => &[Group::Screen],
         }
     }
@@ -69,6 +74,7 @@ pub(crate) enum Group {
     Sprites,
     Pictures,
     Placing,
+    Sums,
     Screen,
 }
 
@@ -102,6 +108,7 @@ impl Group {
             Self::Sprites => vec![one_of_many, storage, storage],
             Self::Pictures => [sampler].into_iter().chain([smooth; PICTURES]).collect(),
             Self::Placing => vec![one_of_many],
+            Self::Sums => vec![one_of_many, buffer(wgpu::BufferBindingType::Storage { read_only: false }, false)],
             Self::Screen => vec![uniform, uniform, sampler, smooth, exact, exact, exact, depth, samples],
         }
     }
@@ -175,13 +182,19 @@ pub(crate) struct Pipelines {
     layouts: RefCell<FxHashMap<Group, wgpu::BindGroupLayout>>,
     shaders: RefCell<FxHashMap<Shader, (wgpu::ShaderModule, wgpu::PipelineLayout)>>,
     pipelines: RefCell<FxHashMap<Spec, wgpu::RenderPipeline>>,
+    computes: RefCell<FxHashMap<Shader, wgpu::ComputePipeline>>,
 }
 
 impl Pipelines {
     pub fn layout(&self, device: &wgpu::Device, group: Group) -> wgpu::BindGroupLayout {
         let entry = |(ty, binding)| {
-            let is_buffer = matches!(ty, BindingType::Buffer { .. });
-            let visibility = if is_buffer { wgpu::ShaderStages::VERTEX_FRAGMENT } else { wgpu::ShaderStages::FRAGMENT };
+            let visibility = match ty {
+                BindingType::Buffer { ty: wgpu::BufferBindingType::Storage { read_only: false }, .. } => {
+                    ShaderStages::FRAGMENT | ShaderStages::COMPUTE
+                }
+                BindingType::Buffer { .. } => ShaderStages::VERTEX_FRAGMENT | ShaderStages::COMPUTE,
+                _ => ShaderStages::FRAGMENT,
+            };
             wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
         };
         let new = || {
@@ -209,6 +222,24 @@ impl Pipelines {
 
     pub fn get(&self, device: &wgpu::Device, spec: Spec) -> wgpu::RenderPipeline {
         self.pipelines.borrow_mut().entry(spec).or_insert_with(|| self.compile(device, spec)).clone()
+    }
+
+    /// That of a shader's only compute function, without any features.
+    pub fn compute(&self, device: &wgpu::Device, shader: Shader) -> wgpu::ComputePipeline {
+        let new = || {
+            let (module, layout) = &self.shader(device, shader);
+            let compilation_options =
+                wgpu::PipelineCompilationOptions { constants: &[("FEATURES", 0.0)], ..Default::default() };
+            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: None,
+                layout: Some(layout),
+                module,
+                entry_point: None,
+                compilation_options,
+                cache: None,
+            })
+        };
+        self.computes.borrow_mut().entry(shader).or_insert_with(new).clone()
     }
 
     fn compile(

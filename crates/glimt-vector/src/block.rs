@@ -75,6 +75,8 @@ pub struct Block {
     pub pieces: Vec<Piece>,
     /// Every flag that any of its primitives or styles has.
     pub flags: u32,
+    /// If it has only separate segments of one style, the most that any spans along x or y.
+    pub longest: Option<u32>,
 }
 
 impl Block {

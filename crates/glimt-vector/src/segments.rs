@@ -54,18 +54,28 @@ pub(crate) fn chunk(ends: &[[[f64; 2]; 2]], stroke: &Stroke, spare: &mut Vec<Vec
             styles.copy_from_slice(&own);
 
             let (Grid { origin, unit }, mut pieces) = (chunk.grid(), Vec::with_capacity(ends.len().div_ceil(PIECE)));
-            let (origin, scale) = ([origin.x, origin.y, origin.x, origin.y], 1.0 / unit);
+            let (origin, scale, mut longest) = ([origin.x, origin.y, origin.x, origin.y], 1.0 / unit, 0);
             for ((to, from), first) in
                 data.chunks_mut(4 * PIECE).zip(numbers.chunks(4 * PIECE)).zip((0..).step_by(PIECE))
             {
                 for (to, from) in to.as_chunks_mut::<4>().0.iter_mut().zip(from.as_chunks::<4>().0) {
                     *to = std::array::from_fn(|lane| Grid::round((from[lane] - origin[lane]) * scale) as u32);
                 }
+                let spans =
+                    to.as_chunks().0.iter().map(|&[x, y, to_x, to_y]| [to_x.wrapping_sub(x), to_y.wrapping_sub(y)]);
+                longest = spans.flatten().map(|span| span.cast_signed().unsigned_abs()).fold(longest, u32::max);
                 let bounds = extremes::<i32>(bytemuck::cast_slice(to)).map(IVec2::from);
                 pieces.push(Piece { primitives: first..first + to.len() as u32 / 4, bounds, shape: first });
             }
             let (primitives, flags) = (ends.len(), own[style::FLAGS] & style::METRES);
-            let blocks = vec![Block { words, primitives, data: primitives + style::WORDS, pieces, flags }];
+            let blocks = vec![Block {
+                words,
+                primitives,
+                data: primitives + style::WORDS,
+                pieces,
+                flags,
+                longest: Some(longest),
+            }];
             chunk.levels = vec![Level { blocks, ..Level::default() }].into();
             Some(chunk)
         },

@@ -227,3 +227,35 @@ fn a_layer_on_the_ground_recedes_is_hidden_by_solids_and_hides_particles() {
     assert_color(seen(&image, &camera, [3.0, -1.0, 0.0]), [0; 3]);
     assert_color(seen(&image, &camera, [3.0, 1.0, -3.0]), [0, 0, 204]);
 }
+
+#[test]
+fn a_swarm_of_segments_looks_as_they_do_one_by_one() {
+    let share = |seed: u32| f64::from(glimt_sim::extend::math::hash_word(seed)) / f64::from(u32::MAX);
+    let segment = |index: u32| {
+        let start = DVec2::new(share(4 * index), share(4 * index + 1)) * 220.0 - 10.0;
+        [start, start + DVec2::from_angle(share(4 * index + 2) * 7.0) * (share(4 * index + 3) * 9.0 - 1.0).max(0.0)]
+            .map(Into::into)
+    };
+    let ends: Vec<_> = (0..3000).map(segment).collect();
+    for (cap, width, color) in
+        [(Cap::Butt, 1.5, RED), (Cap::Round, 3.0, Color::hex(0x20ff_8060)), (Cap::Square, 0.6, RED)]
+    {
+        let (stroke, tile) = (Stroke { cap, ..Stroke::pixels(width, color) }, |x| {
+            Shape::polygon(square([x, 60.0], 50.0), Color::hex(0x3040_c0ff))
+        });
+        let [(swarm, few), (apart, many)] = [true, false].map(|is_swarm| {
+            let (mut layer, mut offscreen) = (Layer::from_iter([tile(20.0)]), offscreen(Show::Final));
+            match is_swarm {
+                true => layer.add_segments(&ends, &stroke),
+                false => layer.extend(ends.iter().map(|&ends| Shape::line(ends, stroke.clone()))),
+            }
+            layer.push(tile(120.0));
+            (offscreen.capture(&mut layer, &plan()).unwrap(), offscreen.renderer.stats().triangles)
+        });
+        assert!(
+            few < 10 && many > 5000 && largest_difference(&swarm, &apart) <= 4,
+            "{cap:?}: {}",
+            largest_difference(&swarm, &apart)
+        );
+    }
+}
