@@ -39,15 +39,16 @@ const SAMPLED: u32 = 32;
 pub(crate) struct Placing {
     to_clip: [[f32; 4]; 3],
     to_plane: [[f32; 4]; 3],
-    pub depth: [f32; 3],
+    depth: [f32; 3],
     unit: f32,
     anchor: [i32; 2],
-    pub pixels_per_metre: f32,
+    pixels_per_metre: f32,
     start: u32,
     styles: u32,
     data: u32,
     level_order: u32,
     order: u32,
+    shapes: [f32; 4],
 }
 
 /// What is seen of a block.
@@ -96,24 +97,31 @@ impl Layers {
         seen.sort_by_key(|(_, own)| distances.partition_point(|&distance| distance >= own.distance));
 
         let mut own = Self::default();
-        for (layer, sight) in seen {
-            // The same for a whole layer, so that panning compiles nothing.
+        for (number, (layer, sight)) in seen.into_iter().enumerate() {
+            // The same for a whole layer, so that panning seldom compiles anything.
             let flags =
                 layer.chunks().flat_map(|chunk| &chunk.levels()[0].blocks).fold(0, |all, block| all | block.flags);
             let features = bits([
-                (FILLS, flags & block::FILL != 0),
                 (JOINED, flags & block::HAS_NEXT != 0),
                 (ANY_DASHED, flags & style::DASHED != 0),
                 (ANY_ONCE, flags & style::ONCE != 0),
                 (PLANAR, flags & style::METRES != 0 && !sight.keeps_shapes),
                 (CLIPPED, sight.recedes),
             ]);
-            layer.chunks().for_each(|chunk| own.add(buffers, chunk, &sight, features));
+            let whole = (number, layer.len());
+            layer.chunks().for_each(|chunk| own.add(buffers, (chunk, whole), &sight, features));
         }
         own
     }
 
-    fn add(&mut self, buffers: &LayerBuffers, chunk: &Chunk, sight: &LayerView, features: u32) {
+    /// A chunk comes with its layer's number and length.
+    fn add(
+        &mut self,
+        buffers: &LayerBuffers,
+        (chunk, (layer, shapes)): (&Chunk, (usize, usize)),
+        sight: &LayerView,
+        features: u32,
+    ) {
         let (Some([low, high]), [pixels, metres]) = (chunk.bounds(), chunk.reach()) else { return };
         let (bounds, sides): ([DVec2; 2], _) = ([low - metres, high + metres], sight.sides(pixels + 2.0));
         if sides.iter().any(|&side| range_over(side, bounds)[1] < 0.0) {
@@ -132,8 +140,11 @@ impl Layers {
             anchor: anchor.into(),
             pixels_per_metre: sight.scale as f32,
             level_order: self.order,
+            shapes: [shapes as f32; 4],
             ..Placing::zeroed()
         };
+        let features =
+            features | bits([(FILLS, levels[level].blocks.iter().any(|block| block.flags & block::FILL != 0))]);
         for (index, block) in levels[level].blocks.iter().enumerate() {
             let (count, (words, start)) = (block.primitives as u32, buffers.get(chunk).place(level, index));
             let primitives = if cutting.is_empty() {
@@ -149,7 +160,7 @@ impl Layers {
                     order: self.order,
                     ..placing
                 });
-                let swarm = swarm::kind(block, &placing, (grid.unit * scale, pixels.max(metres * scale)))
+                let swarm = swarm::kind(block, layer, (grid.unit * scale, pixels.max(metres * scale)))
                     .filter(|_| features & (PLANAR | CLIPPED) == 0);
                 self.draws.push(Draw { words: words.clone(), features, primitives, swarm });
             }
@@ -161,24 +172,20 @@ impl Layers {
         self.draws.is_empty()
     }
 
-    fn any_has(&self, feature: u32) -> bool {
-        self.draws.iter().any(|draw| draw.features & feature != 0)
-    }
-
     pub fn has_fills(&self) -> bool {
-        self.any_has(FILLS)
+        self.draws.iter().any(|draw| draw.features & FILLS != 0)
     }
 
-    /// Draws each block for whose features there is a pipeline.
+    /// Draws each of some blocks for whose features there is a pipeline.
     fn draw_with(
         &self,
         pass: &mut wgpu::RenderPass,
         kit: &Kit,
-        (placings, swarms): (&wgpu::Buffer, &[Swarm]),
+        (draws, placings, swarms): (Range<usize>, &wgpu::Buffer, &[Swarm]),
         spec: impl Fn(u32) -> Option<Spec>,
     ) {
         let bindings = kit.bind(Group::Placing, [one_of::<Placing>(placings)]);
-        for (index, draw) in self.draws.iter().enumerate() {
+        for (index, draw) in draws.map(|index| (index, &self.draws[index])) {
             let Some(spec) = spec(draw.features) else { continue };
             match swarms.iter().find(|swarm| swarm.draws.contains(&index)) {
                 Some(swarm) if swarm.draws.start == index => {
@@ -197,7 +204,8 @@ impl Layers {
         }
     }
 
-    /// Lines smooth their own edges. Fills take samples instead, which leaves no seam between two that touch.
+    /// Lines smooth their own edges. Fills take samples instead, which leaves no seam between two that touch. So only what
+    /// comes up to the last fill is drawn with those.
     pub fn draw(
         &self,
         encoder: &mut wgpu::CommandEncoder,
@@ -207,37 +215,45 @@ impl Layers {
     ) {
         let placings = &kit.uniforms(&self.placings);
         let swarms = Swarm::scatter_all(encoder, kit, (view, lighting), (&self.draws, placings));
-        let samples = if self.has_fills() { SAMPLES } else { 1 };
-        let sampled = self.has_fills().then(|| kit.target(("ink", samples), view.size(), INK, samples));
-        let order = self.any_has(ANY_ONCE).then(|| kit.target(("paint order", 0), view.size(), DEPTH, samples));
-        let color = sampled.as_ref().map_or((ink, None, CLEAR), |sampled| (sampled, Some(ink), CLEAR));
-        let pass = &mut begin_pass(encoder, Some(color), order.as_ref().map(|order| (order, wgpu::LoadOp::Clear(0.0))));
-        kit.look_from(pass, view, lighting);
-        self.draw_with(pass, kit, (placings, &swarms), |features| {
-            let (entries, compare) = match features {
-                _ if features & ANY_ONCE != 0 => (["vertex", "shade_once"], CompareFunction::Greater),
-                _ if features & (JOINED | ANY_DASHED) != 0 => (["vertex", "shade"], CompareFunction::Always),
-                _ => (["plain_vertex", "shade_plain"], CompareFunction::Always),
-            };
-            let output = Output {
-                color: Some((INK, OVER)),
-                depth: order.as_ref().map(|_| (DEPTH, compare, features & ANY_ONCE != 0)),
-                samples,
-            };
-            Some(Spec::new(
-                Shader::Vectors,
-                entries,
-                features | bits([(HIDDEN, can_hide), (SAMPLED, samples > 1)]),
-                output,
-            ))
-        });
+        let filled = self.draws.iter().rposition(|draw| draw.features & FILLS != 0).map_or(0, |last| last + 1);
+        for (draws, samples) in
+            [(0..filled, SAMPLES), (filled..self.draws.len(), 1)].into_iter().filter(|part| !part.0.is_empty())
+        {
+            let sampled = (samples > 1).then(|| kit.target(("ink", samples), view.size(), INK, samples));
+            let has_order = self.draws[draws.clone()].iter().any(|draw| draw.features & ANY_ONCE != 0);
+            let order = has_order.then(|| kit.target(("paint order", samples), view.size(), DEPTH, samples));
+            let load = if draws.start == 0 { CLEAR } else { wgpu::LoadOp::Load };
+            let color = sampled.as_ref().map_or((ink, None, load), |sampled| (sampled, Some(ink), load));
+            let pass =
+                &mut begin_pass(encoder, Some(color), order.as_ref().map(|order| (order, wgpu::LoadOp::Clear(0.0))));
+            kit.look_from(pass, view, lighting);
+            self.draw_with(pass, kit, (draws, placings, &swarms), |features| {
+                let (entries, compare) = match features {
+                    _ if features & ANY_ONCE != 0 => (["vertex", "shade_once"], CompareFunction::Greater),
+                    _ if features & (JOINED | ANY_DASHED) != 0 => (["vertex", "shade"], CompareFunction::Always),
+                    _ => (["plain_vertex", "shade_plain"], CompareFunction::Always),
+                };
+                let output = Output {
+                    color: Some((INK, OVER)),
+                    depth: has_order.then_some((DEPTH, compare, features & ANY_ONCE != 0)),
+                    samples,
+                };
+                Some(Spec::new(
+                    Shader::Vectors,
+                    entries,
+                    features | bits([(HIDDEN, can_hide), (SAMPLED, samples > 1)]),
+                    output,
+                ))
+            });
+        }
     }
 
     /// Adds the opaque fills to the depths of what is solid.
     pub fn draw_occluders(&self, pass: &mut wgpu::RenderPass, kit: &Kit, (view, lighting): (&View, &wgpu::BindGroup)) {
+        let spec = Spec::new(Shader::Vectors, ["occluder", ""], 0, Output::depth(SAMPLES));
         kit.look_from(pass, view, lighting);
-        self.draw_with(pass, kit, (&kit.uniforms(&self.placings), &[]), |features| {
-            (features & FILLS != 0).then_some(Spec::new(Shader::Vectors, ["occluder", ""], 0, Output::depth(SAMPLES)))
+        self.draw_with(pass, kit, (0..self.draws.len(), &kit.uniforms(&self.placings), &[]), |features| {
+            (features & FILLS != 0).then_some(spec)
         });
     }
 }

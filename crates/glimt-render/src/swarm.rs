@@ -18,14 +18,13 @@ const PIXELS_PER_SEGMENT: usize = 16;
 /// As in the shader.
 const WORKGROUP: u32 = 64;
 
-/// What all in one swarm share: their style, and how their layer is seen.
-pub(crate) type Kind = ([u32; style::WORDS], [u32; 4]);
+/// What all in one swarm share: their style and their layer.
+pub(crate) type Kind = ([u32; style::WORDS], usize);
 
 /// That of a block that could be in one, given the pixels that a step of its grid and its strokes reach.
-pub(crate) fn kind(block: &Block, placing: &Placing, (step, reach): (f64, f64)) -> Option<Kind> {
+pub(crate) fn kind(block: &Block, layer: usize, (step, reach): (f64, f64)) -> Option<Kind> {
     let is_short = f64::from(block.longest?) * step + 2.0 * reach <= LONGEST;
-    let [x, y, z] = placing.depth;
-    Some((*block.style(0).first_chunk()?, [x, y, z, placing.pixels_per_metre].map(f32::to_bits))).filter(|_| is_short)
+    Some((*block.style(0).first_chunk()?, layer)).filter(|_| is_short)
 }
 
 pub(crate) struct Swarm {

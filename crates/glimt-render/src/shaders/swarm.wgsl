@@ -1,11 +1,19 @@
 // A swarm of short segments in one style, whose order cannot show. Each adds its optical depth to the pixels that it
 // touches, which is quicker than setting up two triangles for so few.
 
-// Sums are in steps of this many to a halving, and a pixel is opaque after so many halvings.
-const STEPS = 4096.0;
+// A pixel is opaque after so many halvings.
 const OPAQUE = 10.0;
 
 @group(2) @binding(1) var<storage, read_write> sums: array<atomic<u32>>;
+
+fn halvings(opacity: f32) -> f32 {
+    return -log2(max(1.0 - opacity, exp2(-OPAQUE)));
+}
+
+// How many steps of a sum make a halving. It cannot overflow, even with all the layer's shapes on one pixel.
+fn steps_per_halving() -> f32 {
+    return 2e9 / (max(placing.shapes, 1e4) * max(halvings(unpack4x8unorm(words[placing.styles]).a), 0.005));
+}
 
 @compute @workgroup_size(64)
 fn scatter(@builtin(global_invocation_id) id: vec3u) {
@@ -14,6 +22,7 @@ fn scatter(@builtin(global_invocation_id) id: vec3u) {
     }
     let own = corner_of(4u * id.x);
     let opacity = unpack4x8unorm(own.style.x).a;
+    let steps = steps_per_halving();
 
     // One column after another along the axis that it spans most of.
     let is_steep = abs(own.ends.w - own.ends.y) > abs(own.ends.z - own.ends.x);
@@ -29,11 +38,8 @@ fn scatter(@builtin(global_invocation_id) id: vec3u) {
     for (var x = max(ceil(min(ends.x, ends.z) - beyond - 0.5), 0.0) + 0.5; x < last; x += 1.0) {
         let middle = ends.y + (x - ends.x) * (way.y / way.x);
         for (var y = max(ceil(middle - rise - 0.5), 0.0) + 0.5; y < min(middle + rise, size.y); y += 1.0) {
-            let pixel = dot(vec2u(vec2f(x, y)), strides);
-            if atomicLoad(&sums[pixel]) < u32(OPAQUE * STEPS) {
-                let share = opacity * coverage(stroke, nearest(stroke, vec2f(x, y), mat2x2f(1.0, 0.0, 0.0, 1.0)));
-                atomicAdd(&sums[pixel], u32(-log2(max(1.0 - share, exp2(-OPAQUE))) * STEPS + 0.5));
-            }
+            let share = opacity * coverage(stroke, nearest(stroke, vec2f(x, y), mat2x2f(1.0, 0.0, 0.0, 1.0)));
+            atomicAdd(&sums[dot(vec2u(vec2f(x, y)), strides)], u32(halvings(share) * steps + 0.5));
         }
     }
 }
@@ -49,5 +55,5 @@ fn gather(@builtin(position) position: vec4f) -> @location(0) vec4f {
     var in: Corner;
     in.position = position;
     in.style.x = words[placing.styles] | 0xff000000u;
-    return painted(in, 1.0 - exp2(-f32(sum) / STEPS));
+    return painted(in, 1.0 - exp2(-f32(sum) / steps_per_halving()));
 }

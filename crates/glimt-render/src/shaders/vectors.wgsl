@@ -34,6 +34,8 @@ struct Placing {
     // The number in the picture of the first primitive of its level, and of its own.
     level_order: u32,
     order: u32,
+    // How many its layer has.
+    shapes: f32,
 }
 
 @group(2) @binding(0) var<uniform> placing: Placing;
