@@ -177,7 +177,9 @@ pub fn run(options: &Options) -> Result<()> {
     } else {
         255
     };
-    renderer.look = Some(Look { background: Color([r, g, b, opacity]), ..look });
+    // A glow would be cut off at the edges of a cell, and an engine adds its own.
+    let bloom = if sheet.is_some() { 0.0 } else { look.bloom };
+    renderer.look = Some(Look { background: Color([r, g, b, opacity]), bloom, ..look });
     stage.load_textures(renderer, file);
     let (camera, fullest) = stage.survey(time.unwrap_or(0.0) + duration, size);
     let start = time.unwrap_or(if duration == 0.0 || *looping { fullest } else { 0.0 });

@@ -114,6 +114,20 @@ impl Framing {
         let [across, upward] = (camera.half_view(size).as_vec2() / MARGIN).into();
         let ((x, depth_for_x), (y, depth_for_y)) = (fit(0, across), fit(1, upward));
         let eye_depth = depth_for_x.min(depth_for_y);
+        // From farther back, what one axis allows is no longer in the middle of the other.
+        let centred = |axis: usize, mut place: f32| {
+            for _ in 0..if self.samples.is_empty() { 8 } else { 0 } {
+                let seen =
+                    self.corners.iter().map(|(at, _)| ((at[axis] - place) / (at.z - eye_depth), at.z - eye_depth));
+                let [least, most] = [-1.0, 1.0]
+                    .map(|side| seen.clone().max_by(|a, b| (side * a.0).total_cmp(&(side * b.0))).unwrap_or_default());
+                place += Some((least.0 + most.0) / (1.0 / least.1 + 1.0 / most.1))
+                    .filter(|shift| shift.is_finite())
+                    .unwrap_or(0.0);
+            }
+            place
+        };
+        let (x, y) = (centred(0, x), centred(1, y));
         let all = self.samples.iter().chain(&self.corners);
         let middle = all.clone().map(|(at, _)| f64::from(at.z)).sum::<f64>() / all.count() as f64;
 

@@ -53,7 +53,8 @@ struct Item {
     bounds: Bounds,
     casts: bool,
     is_skinned: bool,
-    is_container: bool,
+    /// The side of its triangles that is not seen. It still casts shadows.
+    cull: Option<wgpu::Face>,
 }
 
 impl Item {
@@ -88,7 +89,7 @@ impl Item {
             bounds,
             casts: appearance.casts_shadows,
             is_skinned: false,
-            is_container: false,
+            cull: None,
         }
     }
 
@@ -97,9 +98,14 @@ impl Item {
     }
 
     /// Those with the same can be drawn together.
-    fn kind(&self) -> ([bool; 4], usize, Option<usize>) {
-        let pipeline = [self.is_blended(), self.instance.finish[2] > 0.0, self.is_skinned, self.is_container];
-        (pipeline, Arc::as_ptr(&self.geometry).addr(), self.surface.as_ref().map(|surface| Arc::as_ptr(surface).addr()))
+    fn kind(&self) -> ([bool; 3], Option<wgpu::Face>, usize, Option<usize>) {
+        let pipeline = [self.is_blended(), self.instance.finish[2] > 0.0, self.is_skinned];
+        (
+            pipeline,
+            self.cull,
+            Arc::as_ptr(&self.geometry).addr(),
+            self.surface.as_ref().map(|surface| Arc::as_ptr(surface).addr()),
+        )
     }
 }
 
@@ -141,8 +147,8 @@ impl Meshes {
                 (&plain.1, *appearance),
                 view,
             );
-            (item.instance.color, item.is_container, item.casts) =
-                ([*r, *g, *b, 1.0], *is_container, item.casts && !is_container);
+            (item.instance.color, item.cull, item.casts) =
+                ([*r, *g, *b, 1.0], is_container.then_some(wgpu::Face::Front), item.casts && !is_container);
         }
         for mesh in meshes {
             if plain.0 != mesh.material {
@@ -223,6 +229,8 @@ impl Meshes {
         let placed =
             if is_skinned { transform } else { part.bones(pose).take(1).fold(transform, |outer, bone| outer * bone) };
         let mut item = Item::new(geometry, placed, surface, appearance);
+        let back = if placed.matrix3.determinant() < 0.0 { wgpu::Face::Front } else { wgpu::Face::Back };
+        item.cull = (!surface.is_two_sided).then_some(back);
         if is_skinned {
             (item.is_skinned, item.bounds, item.instance.first_bone) =
                 (true, transformed(part.bounds(pose), &transform), self.bones.len() as u32);
@@ -271,7 +279,7 @@ impl Meshes {
             };
             let features = kind.features() | bits([(TEXTURED, is_textured), (MASKED, is_masked)]);
             let spec = Spec::new(Shader::Meshes, entries, features, if blends { over } else { kind.output() });
-            kit.set_pipeline(pass, Spec { cull: item.is_container.then_some(wgpu::Face::Front), ..spec });
+            kit.set_pipeline(pass, Spec { cull: item.cull.filter(|_| kind != Pass::Shadow), ..spec });
             pass.set_bind_group(3, textures, &[]);
             item.geometry.draw(kit, pass, instances);
         }

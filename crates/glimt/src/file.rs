@@ -81,7 +81,7 @@ pub fn open_with(path: impl AsRef<Path>, world: Settings, components: Components
         settings.library.asset(AssetKind::Mesh, &name)?;
         let is_animated = settings.library.model(&name).is_some_and(|model| !model.clips().is_empty());
         let node = json!({ "mesh": { "type": "mesh", "file": name }, "animation": is_animated.then(|| json!({})) });
-        (node, json!({ "background": "#dfe3e8", "sky": "#b4bac4", "ground": "#66625c", "bloom": 0 }))
+        (node, json!({ "background": "#aab3c0", "sky": "#b4bac4", "ground": "#66625c", "bloom": 0 }))
     } else if read::is_drawing(path.as_ref()) {
         settings.library.layer(&name)?;
         (json!({ "vectors": { "file": name } }), json!({ "background": "#ffffff" }))

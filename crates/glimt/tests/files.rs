@@ -103,7 +103,7 @@ fn square(uri: Option<&str>) -> (Value, Vec<u8>) {
     let document = json!({
         "asset": { "version": "2.0" }, "extensionsRequired": ["KHR_texture_transform"], "scenes": [{ "nodes": [0] }],
         "nodes": [{ "translation": [0, 0, 5], "children": [1] }, { "scale": [-3, 2, 1], "mesh": 0 }],
-        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "mode": 5 }, { "attributes": { "POSITION": 0 }, "mode": 1 }] }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "mode": 5 }, { "attributes": { "POSITION": 0, "_OWN": 0 }, "mode": 1 }] }],
         "accessors": [{ "bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 4, "min": [0, 0, 0], "max": [1, 1, 0] }],
         "bufferViews": [{ "buffer": 0, "byteLength": 48 }], "buffers": [{ "byteLength": 48, "uri": uri }],
     });

@@ -208,3 +208,21 @@ fn an_obj_has_the_colours_of_its_mtl() {
     let [[red, green, _]] = colors(&mut glimt::open(folder.path().join("a.obj")).unwrap(), Show::Flat, [[0.5, 0.5]]).0;
     assert!(red > 200 && green == 0);
 }
+
+#[test]
+fn the_back_of_a_material_is_only_drawn_if_it_says_so_and_a_mirror_keeps_its_front() {
+    for (node, is_two_sided, is_seen) in [
+        (json!({ "rotation": [0, 180, 0] }), false, false),
+        (json!({ "rotation": [0, 180, 0] }), true, true),
+        (json!({ "scale": [-1, 1, 1] }), false, true),
+    ] {
+        let mut builder = Builder::strip();
+        builder.document["materials"] = json!([{ "doubleSided": is_two_sided }]);
+        builder.document["meshes"][0]["primitives"][0]["material"] = 0.into();
+        assert_eq!(
+            colors(&mut builder.open(json!([node])), Show::Normals, [[-0.5, 1.0]]).0[0][2] == 255,
+            is_seen,
+            "{node}"
+        );
+    }
+}

@@ -35,20 +35,18 @@ fn a_looping_sheet_starts_with_what_follows_its_end() {
     let folder = Folder::new();
     folder
         .succeed("render fx.jsonc -o sheet.png --sheet 3x2 --size 40x30 --time 1 --duration 0.6 --loop --transparent");
-    folder.succeed("render fx.jsonc -o run%d.png --size 40x30 --time 1 --duration 0.7 --fps 10 --transparent");
-    let sheet = folder.picture("sheet.png");
+    folder.succeed("render fx.jsonc -o run.png --sheet 7x1 --size 40x30 --time 1 --duration 0.7 --transparent");
+    let [sheet, run] = ["sheet.png", "run.png"].map(|name| folder.picture(name));
     assert!(
         sheet.dimensions() == (120, 60)
             && sheet.pixels().any(|pixel| pixel[3] < 9)
             && sheet.pixels().any(|pixel| pixel[3] > 200)
     );
     for (cell, frame) in [(5, 5), (0, 6)] {
-        let (own, expected) =
-            (sheet.view(cell % 3 * 40, cell / 3 * 30, 40, 30), folder.picture(&format!("run{frame}.png")));
-        assert!(
-            own.pixels().all(|(x, y, pixel)| pixel == expected[(x, y)] || pixel[3] + expected[(x, y)][3] == 0),
-            "{cell}"
-        );
+        let (own, expected) = (sheet.view(cell % 3 * 40, cell / 3 * 30, 40, 30), run.view(frame * 40, 0, 40, 30));
+        let is_same =
+            |((.., a), (.., b)): ((_, _, image::Rgba<u8>), (_, _, image::Rgba<u8>))| a == b || a[3].max(b[3]) == 0;
+        assert!(own.pixels().zip(expected.pixels()).all(is_same), "{cell}");
     }
     for usage in ["a.gif --sheet 2x2", "a.png --sheet 99x1", "a.mp4 --transparent", "a.png --loop"] {
         assert_fails(&mut folder.command(&format!("render fx.jsonc -o {usage}")), 2, "error");

@@ -62,6 +62,8 @@ pub struct Surface {
     pub alpha: Alpha,
     /// Its colour is shown without any light.
     pub is_unlit: bool,
+    /// The backs of its triangles are drawn too.
+    pub is_two_sided: bool,
     /// Those of the colour, of roughness and metal in green and blue, of the normal, of the emission, and of the share
     /// of the sky's light in red. All but the normal's multiply the numbers above.
     pub textures: [Option<Texture>; 5],
@@ -72,6 +74,15 @@ impl From<Material> for Surface {
         let color @ [r, g, b, opacity] = color.to_linear();
         let (emission, alpha) =
             ([r, g, b].map(|channel| channel * glow), if opacity < 1.0 { Alpha::Blend } else { Alpha::Opaque });
-        Self { color, metallic, roughness, emission, alpha, is_unlit: false, textures: Default::default() }
+        Self {
+            color,
+            metallic,
+            roughness,
+            emission,
+            alpha,
+            is_unlit: false,
+            is_two_sided: true,
+            textures: Default::default(),
+        }
     }
 }

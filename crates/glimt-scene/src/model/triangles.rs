@@ -5,8 +5,8 @@ use glam::{Affine3A, DVec3, Vec3};
 use glimt_doc::Error;
 use glimt_sim::effect::Mesh;
 
-/// Triangles that meet at more than about 35 degrees have a crease between them. This is its cosine.
-const CREASE: f32 = 0.82;
+/// Triangles that meet at more than 42 degrees have a crease between them. This is its cosine.
+const CREASE: f32 = 0.743;
 
 /// A corner is compared with this many of the triangles at its vertex, so that the middle of a fan takes linear time.
 const MOST_COMPARED: usize = 32;

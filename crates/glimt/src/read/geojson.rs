@@ -91,7 +91,9 @@ fn mercator([longitude, latitude]: [f64; 2]) -> [f64; 2] {
 /// Longitudes and latitudes become Web Mercator. Coordinates that cannot be those, or whose `crs` is another, stay as they are.
 pub(super) fn read(text: &str, reading: &mut Reading) -> Result<Layer, Error> {
     let syntax = |error: serde_json::Error| {
-        malformed(&error).at(Place { line: error.line().max(1), column: error.column().max(1) })
+        let message = error.to_string();
+        malformed(message.rsplit_once(" at line ").map_or(&*message, |parts| parts.0))
+            .at(Place { line: error.line().max(1), column: error.column().max(1) })
     };
     let (members, features) = match serde_json::from_str(text).map_err(syntax)? {
         GeoJson::FeatureCollection(all) => (all.foreign_members, all.features),

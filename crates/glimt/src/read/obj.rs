@@ -71,6 +71,7 @@ fn surface(material: &tobj::Material, mut image: impl FnMut(&str) -> Option<Arc<
         emission: [0.0; 3],
         alpha: if opacity < 1.0 { Alpha::Blend } else { Alpha::Opaque },
         is_unlit: false,
+        is_two_sided: true,
         textures: [texture, None, None, None, None],
     })
 }

@@ -98,6 +98,7 @@ pub(super) fn read(document: &Document, buffers: &Buffers, reading: &mut Reading
                 AlphaMode::Blend => Alpha::Blend,
             },
             is_unlit: material.unlit(),
+            is_two_sided: material.double_sided(),
             textures: slots(&material).map(texture),
         })
     };

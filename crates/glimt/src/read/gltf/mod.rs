@@ -49,7 +49,10 @@ fn parse(bytes: &[u8]) -> Result<(Document, Option<Vec<u8>>), Error> {
     if accessors.any(|accessor| accessor.value() >= root.accessors.len()) {
         return Err(malformed("a mesh names an accessor that the file does not have"));
     }
-    // Each becomes an animation without that channel.
+    // Applications' own attributes, and channels that move what is not a node, say nothing that is drawn.
+    for primitive in root.meshes.iter_mut().flat_map(|mesh| &mut mesh.primitives) {
+        primitive.attributes.remove(&Checked::Invalid);
+    }
     for animation in &mut root.animations {
         animation.channels.retain(|channel| {
             channel.target.node.value() < root.nodes.len() && channel.target.path != Checked::Invalid
