@@ -9,9 +9,13 @@ use lyon_tessellation::{
 
 use crate::FillRule;
 use crate::block::bounds_of;
+use crate::halve::halve;
 
 /// A polygon may cross itself this often, and once more for each of its points.
 const MOST_CROSSINGS: usize = 200_000;
+
+/// A polygon with more points than this is cut up first.
+const MOST_AT_ONCE: usize = 2000;
 
 /// The tessellator gets a polygon this large, in floats. Its own points come back exact.
 const SIZE: f64 = 1000.0;
@@ -34,6 +38,8 @@ struct Output {
     quads: Vec<Quad>,
     /// The last quad has only one triangle so far.
     is_open: bool,
+    /// How many more crossings there may be.
+    crossings: usize,
 }
 
 impl GeometryBuilder for Output {
@@ -56,8 +62,8 @@ impl GeometryBuilder for Output {
 
 impl FillGeometryBuilder for Output {
     fn add_fill_vertex(&mut self, vertex: FillVertex) -> Result<VertexId, GeometryBuilderError> {
-        if self.vertices.len() > 2 * self.points.len() + MOST_CROSSINGS {
-            return Err(GeometryBuilderError::TooManyVertices);
+        if vertex.as_endpoint_id().is_none() {
+            self.crossings = self.crossings.checked_sub(1).ok_or(GeometryBuilderError::TooManyVertices)?;
         }
         let crossing = || (self.frame.0 + DVec2::from(vertex.position().to_f64().to_array()) * self.frame.1).as_ivec2();
         self.vertices.push(vertex.as_endpoint_id().map_or_else(crossing, |own| self.points[own.to_usize()]));
@@ -77,8 +83,20 @@ fn is_convex(ring: &[IVec2]) -> bool {
 impl Filler {
     /// Nothing if the rings cross too often. None has its first point again at its end.
     pub fn fill<'a>(&mut self, rings: impl Iterator<Item = &'a [IVec2]> + Clone, rule: FillRule) -> Option<&[Quad]> {
-        let (output, rings) = (&mut self.output, rings.filter(|ring| ring.len() > 2));
-        output.quads.clear();
+        let rings = rings.filter(|ring| ring.len() > 2);
+        self.output.quads.clear();
+        self.output.crossings = MOST_CROSSINGS + rings.clone().map(<[_]>::len).sum::<usize>();
+        self.add(&rings.collect::<Vec<_>>(), rule).map(|()| &self.output.quads[..])
+    }
+
+    fn add(&mut self, rings: &[&[IVec2]], rule: FillRule) -> Option<()> {
+        let is_large = rings.iter().map(|ring| ring.len()).sum::<usize>() > MOST_AT_ONCE;
+        if let Some(halves) = is_large.then(|| halve(rings)).flatten() {
+            return halves
+                .into_iter()
+                .try_for_each(|half| self.add(&half.iter().map(Vec::as_slice).collect::<Vec<_>>(), rule));
+        }
+        let (output, rings) = (&mut self.output, rings.iter().copied());
         output.points.clear();
         output.points.extend(rings.clone().flatten());
         let points = &output.points;
@@ -87,7 +105,7 @@ impl Filler {
             let strip =
                 (0..last / 2).map(|step| [step, last - step, step + 1, last - step - 1].map(|index| points[index]));
             output.quads.extend(strip);
-            return Some(&output.quads);
+            return Some(());
         }
 
         let [low, high] = bounds_of(points.iter().copied()).map(|corner| corner.as_dvec2());
@@ -107,7 +125,6 @@ impl Filler {
         });
         let options = if rule == FillRule::EvenOdd { FillOptions::even_odd() } else { FillOptions::non_zero() };
         let positions: (&[Point], &[Point]) = (&self.positions, &[]);
-        self.tessellator.tessellate_with_ids(events, &positions, None, &options.with_tolerance(1e-3), output).ok()?;
-        Some(&output.quads)
+        self.tessellator.tessellate_with_ids(events, &positions, None, &options.with_tolerance(1e-3), output).ok()
     }
 }

@@ -6,6 +6,7 @@
 pub mod block;
 mod chunk;
 mod fill;
+mod halve;
 mod layer;
 mod levels;
 mod pick;

@@ -66,6 +66,7 @@ impl Writer {
         block.words.reserve_exact(self.styles.len() * style::WORDS + self.data.len());
         block.words.extend(self.styles.drain(..).flatten());
         block.words.append(&mut self.data);
+        block.pieces.shrink_to_fit();
         self.known.clear();
         (self.dashes, self.written) = (None, self.written + block.primitives);
         self.blocks.extend((block.primitives > 0).then_some(block));

@@ -136,3 +136,27 @@ fn specks_merge_and_keep_their_area() {
         assert!((fills.map(area).sum::<f64>() - 3600.0).abs() < 0.1);
     }
 }
+
+#[test]
+fn a_polygon_that_is_filled_in_parts_keeps_its_inside() {
+    let rose = |turns: f64, radius: f64| {
+        let point = |share: f64| {
+            DVec2::from_angle(share * turns * std::f64::consts::TAU) * radius * (1.0 + 0.3 * (share * 911.0).sin())
+        };
+        (0..9000).map(|step| point(f64::from(step) / 9000.0).to_array()).collect::<Vec<_>>()
+    };
+    for rule in [FillRule::EvenOdd, FillRule::NonZero] {
+        let shape = Shape {
+            points: rose(2.0, 10.0),
+            holes: vec![rose(-1.0, 4.0)],
+            fill: Some(Fill { color: RED, rule }),
+            ..Shape::default()
+        };
+        let layer = Layer::from_iter([shape.clone()]);
+        for probe in (0..900).map(|index| [index % 30, index / 30].map(|step| f64::from(step) * 0.8731 - 13.0)) {
+            let is_inside =
+                if rule == FillRule::EvenOdd { winding(&shape, probe) % 2 } else { winding(&shape, probe) } != 0;
+            assert_eq!(layer.pick(probe, 1.0, 0.0).is_some(), is_inside, "{probe:?}");
+        }
+    }
+}

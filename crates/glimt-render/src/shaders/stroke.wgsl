@@ -68,7 +68,7 @@ fn seen_shares(start: vec4f, end: vec4f) -> vec2f {
     let ends = mat2x4f(start.w * band + vec4f(start.xy, -start.xy), end.w * band + vec4f(end.xy, -end.xy));
     let crossing = ends[0] / (ends[0] - ends[1]);
     let enter = select(vec4f(0.0), select(crossing, vec4f(2.0), ends[1] < vec4f(0.0)), ends[0] < vec4f(0.0));
-    let leave = select(vec4f(1.0), crossing, ends[1] < vec4f(0.0) & ends[0] >= vec4f(0.0));
+    let leave = select(vec4f(1.0), crossing, (ends[1] < vec4f(0.0)) & (ends[0] >= vec4f(0.0)));
     return vec2f(max(max(enter.x, enter.y), max(enter.z, enter.w)), min(min(leave.x, leave.y), min(leave.z, leave.w)));
 }
 

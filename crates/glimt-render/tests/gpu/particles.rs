@@ -309,3 +309,24 @@ fn a_mesh_particle_has_its_size_and_lies_along_its_velocity() {
     assert_within(image.pixels().filter(|pixel| pixel[2] > 186).count() as f64, 1600.0, 0.03);
     assert!(seen(&image, &camera, [1.3, 0.0, 0.0])[2] > 250 && seen(&image, &camera, [0.9, 0.9, 0.0])[2] == 0);
 }
+
+#[test]
+fn more_textures_than_one_draw_binds_are_still_sorted_together() {
+    let (folder, place) = (tempfile::tempdir().unwrap(), |index: u8| f32::from(index) * 0.6 - 3.5);
+    let group = |index: u8| {
+        RgbaImage::from_pixel(1, 1, Rgba([15 * index, 0, 0, 255]))
+            .save(folder.path().join(format!("{index}.png")))
+            .unwrap();
+        let emitters = [at([place(index), 0.0, f32::from(index * 5 % 11)])];
+        json!({ "radius": 0.5, "emitters": emitters, "renderer": { "blend": "alpha", "texture": format!("{index}.png") } })
+    };
+    let mut scene =
+        scene((0..11).map(|index| player(index, [0.0, 0.0, -11.0])).collect(), &(0..11).map(group).collect::<Vec<_>>());
+    let (mut offscreen, camera) = (offscreen(Show::Final), glimt_render::Camera::plan([0.0; 2], 10.0));
+    assert!(offscreen.renderer.load_scene_textures(&scene, folder.path()).is_empty());
+    let image = offscreen.capture(&mut scene, &camera).unwrap();
+    for index in 0..10 {
+        let nearer = if index * 5 % 11 > (index + 1) * 5 % 11 { index } else { index + 1 };
+        assert_color(seen(&image, &camera, [f64::from(place(index)) + 0.3, 0.0, 0.0]), [15 * nearer, 0, 0]);
+    }
+}

@@ -20,7 +20,7 @@ const MOST_EXPANDED: usize = 1 << 30;
 const MOST_POINTS: usize = 30_000_000;
 
 /// Curves are followed to within this share of the page's diagonal.
-const TOLERANCE: f64 = 1e-5;
+const TOLERANCE: f64 = 2e-5;
 
 struct Reader<'a, 'b> {
     reading: &'a mut Reading<'b>,
