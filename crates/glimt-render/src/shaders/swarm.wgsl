@@ -35,12 +35,17 @@ fn scatter(@builtin(global_invocation_id) id: vec3u) {
     let beyond = half_width * (abs(way.y) + select(abs(way.x), 0.0, (own.style.y & BUTT) != 0u)) + 0.5;
     let rise = (half_width + fringe(stroke).x) / abs(way.x);
     let last = min(max(ends.x, ends.z) + beyond, size.x);
-    for (var x = max(ceil(min(ends.x, ends.z) - beyond - 0.5), 0.0) + 0.5; x < last; x += 1.0) {
-        let middle = ends.y + (x - ends.x) * (way.y / way.x);
-        for (var y = max(ceil(middle - rise - 0.5), 0.0) + 0.5; y < min(middle + rise, size.y); y += 1.0) {
-            let share = opacity * coverage(stroke, nearest(stroke, vec2f(x, y), mat2x2f(1.0, 0.0, 0.0, 1.0)));
-            atomicAdd(&sums[dot(vec2u(vec2f(x, y)), strides)], u32(halvings(share) * steps + 0.5));
+    // One loop for both axes, since invocations that run together differ less in their pixels than in their rows.
+    var at = vec2f(max(ceil(min(ends.x, ends.z) - beyond - 0.5), 0.0) + 0.5, 0.0);
+    while at.x < last {
+        let middle = ends.y + (at.x - ends.x) * (way.y / way.x);
+        let end = min(middle + rise, size.y);
+        at.y = max(at.y, max(ceil(middle - rise - 0.5), 0.0) + 0.5);
+        if at.y < end {
+            let share = opacity * coverage(stroke, nearest(stroke, at, mat2x2f(1.0, 0.0, 0.0, 1.0)));
+            atomicAdd(&sums[dot(vec2u(at), strides)], u32(halvings(share) * steps + 0.5));
         }
+        at = select(vec2f(at.x + 1.0, 0.0), vec2f(at.x, at.y + 1.0), at.y + 1.0 < end);
     }
 }
 
