@@ -65,7 +65,8 @@ pub fn vello_lines(count: usize) -> Timed {
         }
     };
     let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get() as u16);
-    let tries = [1, 100, 10_000, 100_000].into_iter().flat_map(|per_path| [0, cores].map(|workers| time(per_path, workers)));
+    let tries =
+        [1, 100, 10_000, 100_000].into_iter().flat_map(|per_path| [0, cores].map(|workers| time(per_path, workers)));
     tries.min_by(|a, b| a.ms.total_cmp(&b.ms)).expect("there are some")
 }
 

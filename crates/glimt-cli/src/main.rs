@@ -20,7 +20,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-/// A real-time particle engine. FILE is a Glimt effect or scene, a SPARK XML file, or a model to look at.
+/// A real-time particle and scene engine. FILE is a Glimt effect or scene, a SPARK XML file, a model or a drawing.
 #[derive(Parser)]
 #[command(name = "glimt", version)]
 struct Arguments {
@@ -34,9 +34,9 @@ enum Command {
     New(new::Options),
     /// Step an effect without drawing, and print its counts
     Simulate(simulate::Options),
-    /// Draw an effect to a picture or an animation
+    /// Draw a file to a picture or an animation
     Render(render::Options),
-    /// Play an effect in a window, and reload it whenever it is saved
+    /// Play a file in a window, and reload it whenever it is saved
     Play(play::Options),
     /// Find what is wrong with effects and scenes, or why they show nothing
     Check(check::Options),

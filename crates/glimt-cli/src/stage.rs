@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use glimt::render::{Camera, Framing, Renderer};
 use glimt::scene::Components;
-use glimt::{Isa, RayonThreads, Scene, Settings};
+use glimt::{Isa, RayonThreads, Scene, Settings, TICKS_PER_SECOND};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::table::printable;
@@ -15,9 +15,6 @@ use crate::table::printable;
 const LEAST_WATCHED: f64 = 5.0;
 
 const MOMENTS_WATCHED: u32 = 50;
-
-/// Time is given in whole ticks of the engine's clock, so that a moment is the same however it is reached.
-const TICKS_PER_SECOND: u64 = 705_600_000;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Backend {
@@ -109,6 +106,7 @@ impl Stage {
     pub fn show(&mut self, time: f64) {
         // Drawing is one step behind. Stopping just short of that step shows a whole step as it was computed.
         let goal = time + steps(&self.scene).reduce(f64::min).unwrap_or(0.0) * (1.0 - 1e-4);
+        // In whole ticks, so that a moment is the same however it is reached.
         let goal = (goal * TICKS_PER_SECOND as f64).round() as u64;
         while self.elapsed < goal {
             let ticks = (goal - self.elapsed).min(TICKS_PER_SECOND);

@@ -16,6 +16,7 @@ mod zones;
 pub use colliders::{Collider, ColliderId};
 pub use glimt_kernel::{SingleThread, Threads};
 pub use registry::Registry;
+pub use run::clock::TICKS_PER_SECOND;
 pub use run::draw::{DrawData, DrawLayer};
 pub use run::handles::{EffectId, EmitterId, InstanceId, Tunable};
 pub use run::index::{Found, ParticleIndex};

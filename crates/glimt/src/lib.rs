@@ -44,7 +44,7 @@ pub use glimt_sim::RayonThreads;
 pub use glimt_sim::{
     Appearance, Chunk, Clock, Collider, ColliderId, DrawData, DrawLayer, DrawnSolid, EffectId, EmitterId, Found,
     GroupStats, InstanceId, ParticleIndex, ParticleState, Pose, Registry, Settings, SingleThread, SolidShape, Sprite,
-    Sprites, Threads, Tunable, World, effect, extend, modules,
+    Sprites, TICKS_PER_SECOND, Threads, Tunable, World, effect, extend, modules,
 };
 pub use glimt_vector as vector;
 pub use read::{load_layer, load_mesh};

@@ -93,12 +93,6 @@ impl Model {
         Ok(Self { mesh: Arc::new(Mesh::new(&positions, &indices).map_err(unsound)?), joints, parts, clips, rest })
     }
 
-    /// One of a bare mesh.
-    pub fn of_mesh(mesh: Arc<Mesh>) -> Self {
-        let parts = vec![Part { triangles: Arc::new(Triangles::of_mesh(&mesh)), surface: None, joint: 0, skin: None }];
-        Self { joints: vec![Joint::default()], parts, clips: Vec::new(), rest: vec![Affine3A::IDENTITY], mesh }
-    }
-
     /// What is drawn.
     pub fn parts(&self) -> &[Part] {
         &self.parts

@@ -3,7 +3,7 @@
 mod admission;
 mod births;
 mod bounds;
-mod clock;
+pub(crate) mod clock;
 mod compiled;
 pub(crate) mod draw;
 mod given;
