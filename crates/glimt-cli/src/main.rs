@@ -2,15 +2,18 @@
 
 mod bench;
 mod check;
+mod convert;
 mod diff;
 mod dump;
 mod encode;
 mod new;
 mod output;
 mod play;
+mod reference;
 mod render;
 mod report;
 mod screen;
+mod setting;
 mod simulate;
 mod stage;
 mod table;
@@ -20,7 +23,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-/// A real-time particle and scene engine. FILE is a Glimt effect or scene, a SPARK XML file, a model or a drawing.
+/// A real-time particle and scene engine. FILE is a Glimt effect or scene, a SPARK file, a model or a drawing.
 #[derive(Parser)]
 #[command(name = "glimt", version)]
 struct Arguments {
@@ -38,6 +41,8 @@ enum Command {
     Render(render::Options),
     /// Play a file in a window, and reload it whenever it is saved
     Play(play::Options),
+    /// Write an effect or a scene as .jsonc or .spk, or an effect for SPARK
+    Convert(convert::Options),
     /// Find what is wrong with effects and scenes, or why they show nothing
     Check(check::Options),
     /// Run an effect or a scene, and print what it has and what it costs
@@ -47,7 +52,11 @@ enum Command {
     /// Time the engine
     Bench(bench::Options),
     /// Print the JSON Schema of effect and scene files
-    Schema,
+    Schema {
+        /// Print it as a reference for people
+        #[arg(long)]
+        markdown: bool,
+    },
 }
 
 /// Ends the program as for any other mistake in its arguments.
@@ -71,7 +80,11 @@ fn main() -> ExitCode {
         Command::Render(options) => render::run(&options),
         Command::Play(options) => play::run(options),
         Command::Bench(options) => bench::run(&options),
-        Command::Schema => write!(std::io::stdout(), "{}", new::schema()).map_err(Into::into),
+        Command::Convert(options) => convert::run(&options),
+        Command::Schema { markdown } => {
+            write!(std::io::stdout(), "{}", if markdown { reference::markdown() } else { new::schema() })
+                .map_err(Into::into)
+        }
     };
     match result {
         Ok(()) => status,

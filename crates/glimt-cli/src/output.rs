@@ -49,7 +49,8 @@ impl Pending {
         let fill = || {
             let mut file = BufWriter::with_capacity(1 << 16, std::fs::File::create(&pending.partial)?);
             write(&mut file)?;
-            anyhow::Ok(file.flush()?)
+            // Or a crash could leave the new name without the content.
+            anyhow::Ok(file.into_inner()?.sync_data()?)
         };
         fill().with_context(|| cannot_write(destination))?;
         Ok(pending)

@@ -21,11 +21,13 @@ use crate::stage::{self, Engine, Stage};
 
 const SIZE: [u32; 2] = [1120, 630];
 
-const CONTROLS: &str = "Drag to orbit, drag with the right button to pan, and scroll to zoom. Space pauses, R restarts, \
+const CONTROLS: &str = "Drag to orbit, drag with the right button to pan, and scroll to zoom. Space pauses, the arrows seek, R restarts, \
     F frames it again, V changes the view, F2 shows cells and Esc quits.";
 
 const VIEWS: [Show; 6] = [Show::Final, Show::Panes, Show::Flat, Show::Depth, Show::Normals, Show::Shadow];
 
+/// The seconds that an arrow key seeks by.
+const SCRUB: f64 = 0.1;
 /// A device that is lost more often than this is given up.
 const MOST_LOSSES: u32 = 5;
 
@@ -40,6 +42,7 @@ pub struct Options {
 
 struct Player {
     file: PathBuf,
+    engine: Engine,
     stage: Stage,
     camera: Camera,
     screen: Option<Screen>,
@@ -64,6 +67,7 @@ impl Player {
         if changed.is_empty() {
             return;
         }
+        self.engine.set_parameters(&mut self.stage.scene).unwrap_or_else(|error| eprintln!("error: {error}"));
         let problems = self.stage.scene.problems();
         problems.iter().for_each(|problem| eprintln!("error: {problem}"));
         if problems.is_empty() {
@@ -101,6 +105,7 @@ impl Player {
             if self.stage.is_finished() {
                 self.stage.restart();
             }
+            self.stage.scene.world_mut().set_viewer(Some(self.camera.eye));
             self.stage.scene.advance(elapsed.as_secs_f64());
         }
         let Some(screen) = &mut self.screen else { return Ok(()) };
@@ -152,6 +157,11 @@ impl Player {
             } => match logical_key.as_ref() {
                 Key::Named(NamedKey::Escape) => events.exit(),
                 Key::Named(NamedKey::Space) => self.paused = !self.paused,
+                Key::Named(key @ (NamedKey::ArrowLeft | NamedKey::ArrowRight)) => {
+                    let time = self.stage.scene.time() + if key == NamedKey::ArrowLeft { -SCRUB } else { SCRUB };
+                    self.paused = true;
+                    self.stage.scene.seek(time).unwrap_or_else(|error| eprintln!("error: {error}"));
+                }
                 Key::Named(NamedKey::F2) => {
                     self.screen.iter_mut().for_each(|screen| screen.renderer.show_cells ^= true)
                 }
@@ -208,6 +218,7 @@ pub fn run(Options { file, engine }: Options) -> Result<()> {
         findings: Arc::default(),
         printed: Vec::new(),
         file,
+        engine,
         stage,
         screen: None,
         last_frame: Instant::now(),

@@ -190,6 +190,7 @@ pub fn run(options: &Options) -> Result<()> {
     let bar = stage::progress(numbers.end() - numbers.start() + 1, "drawing");
     let mut pictures = numbers.clone().map(|frame| {
         let mut capture = |stage: &mut Stage, frame: u64| {
+            stage.scene.world_mut().set_viewer(Some(camera.eye));
             stage.show(start + frame as f64 / fps);
             let picture = offscreen.capture(&mut stage.scene, &camera);
             bar.suspend(|| stage::print_warnings(&mut offscreen.renderer));

@@ -9,6 +9,7 @@ use glimt::scene::Components;
 use glimt::{Isa, RayonThreads, Scene, Settings, TICKS_PER_SECOND};
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::setting::{self, Setting};
 use crate::table::printable;
 
 /// An effect is watched for at least this many seconds to frame it.
@@ -32,9 +33,16 @@ pub struct Engine {
     /// Where particles are simulated
     #[arg(long, default_value = "cpu")]
     backend: Backend,
+    /// Give a parameter a value, such as intensity=2, wind=1,0,0 or tint=#ff8000
+    #[arg(long, value_name = "NAME=VALUE", value_parser = setting::parse)]
+    pub set: Vec<Setting>,
 }
 
 impl Engine {
+    pub fn set_parameters(&self, scene: &mut Scene) -> Result<()> {
+        self.set.iter().try_for_each(|setting| setting::apply(scene, setting))
+    }
+
     pub fn settings(&self) -> Result<Settings> {
         let Backend::Cpu = self.backend;
         let threads =
@@ -45,7 +53,10 @@ impl Engine {
 
 /// Reads a file and prints its warnings. Anything that it names must be sound, and `output` may be none of those.
 pub fn open(file: &Path, engine: &Engine, output: Option<&Path>) -> Result<Scene> {
-    let scene = glimt::open_with(file, engine.settings()?, Components::default())?;
+    let mut scene = glimt::open_with(file, engine.settings()?, Components::default())?;
+    if scene.problems().is_empty() {
+        engine.set_parameters(&mut scene)?;
+    }
     let mut problems = scene.problems();
     if let Some(last) = problems.pop() {
         problems.iter().for_each(|problem| eprintln!("error: {problem}"));
@@ -118,12 +129,14 @@ impl Stage {
 
     /// Another of a file that is open. Its effects have the same ids, and so the same textures.
     pub fn twin(file: &Path, engine: &Engine) -> Result<Self> {
-        Ok(Self::new(glimt::open_with(file, engine.settings()?, Components::default())?))
+        let mut scene = glimt::open_with(file, engine.settings()?, Components::default())?;
+        engine.set_parameters(&mut scene).map(|()| Self::new(scene))
     }
 
     /// Plays until `end` and restarts. Returns its own camera or one that shows it, and its fullest moment.
     pub fn survey(&mut self, end: f64, size: [u32; 2]) -> (Camera, f64) {
         self.restart();
+        self.scene.world_mut().set_viewer(None);
         let (mut framing, mut fullest) = (Framing::default(), (0.0, 0.0));
         let bar = progress(MOMENTS_WATCHED.into(), "framing");
         // Closer together at first, so that a brief effect is not missed.

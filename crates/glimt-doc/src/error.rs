@@ -65,12 +65,14 @@ pub struct Error {
     pub file: Option<String>,
     /// Where in the text, if there is one.
     pub place: Option<Place>,
+    /// How many characters of the value come before the fault, if it is inside an expression.
+    pub within: Option<u16>,
 }
 
 impl Error {
     /// An error about the value at `path`.
     pub fn new(fault: Fault, path: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { fault, message: message.into(), path: path.into(), file: None, place: None }
+        Self { fault, message: message.into(), path: path.into(), file: None, place: None, within: None }
     }
 
     /// The same error at a place.

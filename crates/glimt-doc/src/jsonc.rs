@@ -78,6 +78,18 @@ impl<'a> Jsonc<'a> {
             }
             node = child;
         }
+        if let (ast::Value::StringLit(_), Some(within)) = (node, error.within) {
+            start += 1 + spelt_len(&self.text[node.start() + 1..node.end()], within.into());
+        }
         error.at(Place::of(self.text, start))
     }
+}
+
+/// The bytes that the first characters of a string take up with their escapes.
+fn spelt_len(spelt: &str, characters: usize) -> usize {
+    (0..characters).fold(0, |at, _| match spelt.get(at..).unwrap_or_default() {
+        rest if rest.starts_with("\\u") => at + 6,
+        rest if rest.starts_with('\\') => at + 2,
+        rest => at + rest.chars().next().map_or(0, char::len_utf8),
+    })
 }

@@ -1,4 +1,4 @@
-//! Documents: reading them as JSONC, checking them against a schema, and changing them in transactions that others
+//! Documents: reading them as JSONC or SPK, checking them against a schema, and changing them in transactions that others
 //! can listen to.
 //!
 //! A *path* names a value by the keys and list items that lead to it, as in `groups/0/lifetime`.
@@ -12,7 +12,9 @@ mod jsonc;
 mod listen;
 mod nearest;
 pub mod path;
+mod pretty;
 pub mod schema;
+pub mod spk;
 mod text;
 
 pub use change::{Change, ChangeSet, Id, Link, Origin, Rank, Spot};
@@ -23,6 +25,7 @@ pub use json::{Json, to_value};
 pub use jsonc::Jsonc;
 pub use listen::{Filter, Heard, ListenerId, Subscription};
 pub use nearest::Nearest;
+pub use pretty::to_text;
 pub use schema::{Limits, Schema};
 pub use text::{MAX_BYTES, MAX_DEPTH, check_xml_depth, decode, decode_any_size};
 

@@ -90,6 +90,16 @@ fn rewrite(document: &Value, path: &str, spell: impl Fn(usize, &Value) -> String
     steps.collect::<Vec<_>>().join("/")
 }
 
+/// The value at a path, in a document that has all that is on the way. A missing field at the end is added as null.
+pub fn entry<'a>(document: &'a mut Value, path: &str) -> Option<&'a mut Value> {
+    let indexed = with_indices(document, path);
+    steps(&indexed).try_fold(document, |outer, step| match outer {
+        Value::Object(fields) => Some(fields.entry(&*step).or_insert(Value::Null)),
+        Value::Array(items) => items.get_mut(step.parse::<usize>().ok()?),
+        _ => None,
+    })
+}
+
 /// The path with indices in place of names.
 pub fn with_indices(document: &Value, path: &str) -> String {
     rewrite(document, path, |index, _| index.to_string())

@@ -12,10 +12,14 @@ pub const MAX_DEPTH: usize = 256;
 
 /// Reads UTF-8, or UTF-16 with a byte order mark.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
-    if bytes.len() > MAX_BYTES {
-        return Err(Error::new(Fault::TooLarge, "", format!("the file is larger than {} MiB", MAX_BYTES >> 20)));
+    check_size(bytes).map(|()| decode_any_size(bytes))
+}
+
+pub(crate) fn check_size(bytes: &[u8]) -> Result<(), Error> {
+    match bytes.len() {
+        ..=MAX_BYTES => Ok(()),
+        _ => Err(Error::new(Fault::TooLarge, "", format!("the file is larger than {} MiB", MAX_BYTES >> 20))),
     }
-    Ok(decode_any_size(bytes))
 }
 
 /// The same for a file that has a limit of its own.

@@ -26,6 +26,7 @@ pub mod expression;
 mod ir;
 mod lanes;
 pub mod math;
+pub mod noise;
 pub mod wgsl;
 
 pub use cpu::isa::{Isa, UnknownIsa};
@@ -54,5 +55,5 @@ pub mod expansion {
 
 /// Every operation that this crate defines.
 pub fn ops() -> impl Iterator<Item = &'static Op> {
-    ir::primitives::ALL.iter().chain(math::UNITS).chain(expression::UNITS).copied()
+    ir::primitives::ALL.iter().chain(math::UNITS).chain(noise::UNITS).chain(expression::UNITS).copied()
 }

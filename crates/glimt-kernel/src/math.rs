@@ -79,6 +79,14 @@ units! {
         series * ratio * (2.0 * LOG2_E) + ((bits >> 23).to_float() - 127.0)
     }
 
+    /// The angle of the point (x, y) in radians, within 2e-5 (Abramowitz and Stegun 4.4.47).
+    pub fn atan2(y: Float; x: Float) -> (Float) {
+        let ratio = x.abs().min(y.abs()) / x.abs().max(y.abs()).max(1e-30);
+        let angle = polynomial(ratio * ratio, [0.020_835_1, -0.085_133, 0.180_141, -0.330_299_5, 0.999_866]) * ratio;
+        let angle = x.abs().lt(y.abs()).select(TAU / 4.0 - angle, angle);
+        x.lt(0.0).select(TAU / 2.0 - angle, angle) * y.sign()
+    }
+
     /// See [`Vec3::dot`].
     pub fn dot(a: Vec3; b: Vec3) -> (Float) {
         a.times(b).sum()

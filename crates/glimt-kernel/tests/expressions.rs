@@ -42,6 +42,8 @@ fn operators_and_functions_have_their_usual_meanings() {
         ("exp(log(7)) + sqrt(9) + pow(9, 0.5) + (-2)^3 + (-1)^11", 4.0),
         ("floor(-1.5) + ceil(1.2) + fract(2.25) + abs(-3) + sign(-4) + sign(0)", 2.25),
         ("clamp(5, 0, 2) + min(1, 2) + mix(2, 4, 0.25) + step(1, 1) + smoothstep(0, 4, 2)", 7.0),
+        ("round(degrees(atan2(1, -1))) + round(2.5) + radians(180) / pi", 139.0),
+        ("#ff000080.r + hsv(1 / 3, 1, 0.5).g + rgb(0, 0, 1, 0.25).a + (#fff * 0.5).b", 2.25),
         ("1 / 0 + sqrt(-1) + (-8)^0.5 + length(normalize([0, 0, 0])) + 5 % 0 + 0^0", 6.0),
     ];
     for (text, expected) in cases {
@@ -96,11 +98,23 @@ fn formula() -> impl Strategy<Value = (String, u8, f32)> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 5000, rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn precedence_is_that_of_arithmetic((text, _, expected) in formula()) {
         prop_assert_eq!(evaluate(&text), Ok(expected));
+    }
+
+    #[test]
+    fn mutated_expressions_give_a_value_or_a_place(cuts in prop::collection::vec((0..200usize, 0..200usize, 0..9usize), 1..4)) {
+        let mut text: Vec<_> = "two > 1 && !false ? mix(#f80, hsv(noise(other.way), 1, .5e1), 2^-two).r : curl([1, 2 % 3, -pi]).x / é".chars().collect();
+        for (at, from, len) in cuts {
+            let piece: Vec<_> = text.iter().copied().skip(from % text.len()).take(len).collect();
+            let at = at % text.len();
+            text.splice(at..=at, piece);
+        }
+        let result = evaluate(&text.iter().collect::<String>());
+        prop_assert!(result.err().is_none_or(|mistake| mistake.at <= text.len()));
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! The transcendental functions and hashes against double precision and statistics.
 
-use glimt_kernel::{Float, Uint, math};
+use glimt_kernel::{Float, Uint, Vec3, math, noise};
 
 fn lane(x: f32) -> Float<u32> {
     Float(x.to_bits())
@@ -44,4 +44,42 @@ fn draws_for_consecutive_ids_are_uniform_and_independent() {
     let chi_square: f64 = cells.iter().map(|count| (count - 1000.0).powi(2) / 1000.0).sum();
     // 255 degrees of freedom: the mean is 255 and the deviation 22.6.
     assert!((170.0..350.0).contains(&chi_square), "{chi_square}");
+}
+
+/// Places that fall evenly into the cells of the noise.
+fn places() -> impl Iterator<Item = [f32; 3]> {
+    (0..100_000).map(|id| {
+        [1, 2, 3]
+            .map(|salt| (number(math::random(math::hash(Uint(id)), Uint(math::hash_word(salt)))) * 40.0 - 20.0) as f32)
+    })
+}
+
+fn vector([x, y, z]: [f32; 3]) -> Vec3<u32> {
+    Vec3::new(lane(x), lane(y), lane(z))
+}
+
+#[test]
+fn noise_is_centred_and_fills_its_range_without_being_cut_off() {
+    let values: Vec<_> = places().map(|place| number(noise::noise(vector(place)))).collect();
+    let share = |least: f64| values.iter().filter(|value| value.abs() >= least).count() as f64 / 1e5;
+    assert!((values.iter().sum::<f64>() / 1e5).abs() < 0.01);
+    assert!(share(1.0) < 1e-3 && share(0.5) > 0.05, "{} {}", share(1.0), share(0.5));
+}
+
+#[test]
+fn curl_is_about_1_long_and_has_no_divergence() {
+    let curl = |place| {
+        let Vec3 { x, y, z } = noise::curl(vector(place));
+        [x, y, z].map(number)
+    };
+    let length = (places().flat_map(curl).map(|part| part * part).sum::<f64>() / 1e5).sqrt();
+    assert!((0.9..1.1).contains(&length), "{length}");
+    for place in places().take(5000) {
+        let slopes = [0, 1, 2].map(|axis| {
+            let moved =
+                |by: f32| curl(std::array::from_fn(|other| place[other] + if other == axis { by } else { 0.0 }))[axis];
+            (moved(1.0 / 256.0) - moved(-1.0 / 256.0)) * 128.0
+        });
+        assert!(slopes.iter().sum::<f64>().abs() < 0.02, "{slopes:?} at {place:?}");
+    }
 }

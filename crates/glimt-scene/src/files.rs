@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glimt_doc::{Difference, Document, Error, Fault, Id, MAX_BYTES, Origin, path, unknown_name};
+use glimt_doc::{Difference, Document, Error, Fault, Id, MAX_BYTES, Origin, path, spk, unknown_name};
 use glimt_sim::effect::{Effect, FORMAT_VERSION, check_version};
 use serde_json::{Value, json};
 
@@ -86,7 +86,7 @@ impl Scene {
         let value = self.to_value()?;
         let texts = [true, false]
             .into_iter()
-            .map(|indented| if indented { format!("{value:#}\n") } else { format!("{value}\n") });
+            .map(|indented| if indented { glimt_doc::to_text(&value) } else { format!("{value}\n") });
         let too_large = || {
             Error::new(
                 Fault::TooLarge,
@@ -95,6 +95,15 @@ impl Scene {
             )
         };
         { texts }.find(|text| text.len() <= MAX_BYTES).ok_or_else(too_large)
+    }
+
+    /// The same as a binary `.spk` file.
+    pub fn to_spk(&self) -> Result<Vec<u8>, Error> {
+        spk::write_document(
+            self.format.schema(),
+            "Scene",
+            spk::Stored { value: self.to_value()?, stamp: String::new() },
+        )
     }
 
     /// The effect that it was opened from, if it was.

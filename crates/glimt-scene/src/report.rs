@@ -93,7 +93,9 @@ fn now() -> Duration {
 /// About how many seconds an effect takes to be at its fullest: its last first burst, and then each group's life in turn.
 pub fn settling_time(effect: &Effect) -> f64 {
     let emitters = effect.groups.iter().flat_map(|group| &group.emitters);
-    let start = emitters.flat_map(|emitter| &emitter.bursts).map(|burst| burst.time).fold(0.0, f64::max);
+    let last_burst =
+        |emitter: &glimt_sim::effect::Emitter| emitter.bursts.iter().map(|burst| burst.time).fold(0.0, f64::max);
+    let start = emitters.map(|emitter| emitter.delay + last_burst(emitter)).fold(0.0, f64::max);
     let lives = effect.groups.iter().map(|group| {
         let flows = group.emitters.iter().filter(|emitter| emitter.flow > 0.0);
         let filling = flows.map(|emitter| {

@@ -193,6 +193,23 @@ impl Scene {
         self.time = if seconds.is_finite() { seconds } else { self.time };
     }
 
+    /// Takes every effect and animation to a time, forwards or back. See [`World::seek`].
+    pub fn seek(&mut self, seconds: f64) -> Result<(), Error> {
+        self.update_transforms();
+        for (_, node, _, instance) in self.cast.effects.players() {
+            let Some(instance) = instance else { continue };
+            let scale = self
+                .world
+                .effect_of(instance)
+                .and_then(|effect| self.world.effect(effect))
+                .map_or(1.0, |effect| effect.time_scale);
+            self.world.seek(instance, seconds * scale)?;
+            self.graph.outdate_particles(node);
+        }
+        self.set_time(seconds.max(0.0));
+        Ok(())
+    }
+
     /// Starts every effect and animation again, with the same random draws.
     pub fn restart(&mut self) {
         self.time = 0.0;

@@ -5,6 +5,7 @@
 //! [`modules`] show.
 
 mod colliders;
+pub mod controllers;
 pub mod effect;
 mod lower;
 pub mod modules;
@@ -18,10 +19,12 @@ pub use glimt_kernel::{SingleThread, Threads};
 pub use registry::Registry;
 pub use run::clock::TICKS_PER_SECOND;
 pub use run::draw::{DrawData, DrawLayer};
+pub use run::events::ParticleEvent;
 pub use run::handles::{EffectId, EmitterId, InstanceId, Tunable};
 pub use run::index::{Found, ParticleIndex};
 pub use run::pose::Pose;
 pub use run::read::{Chunk, GroupStats, ParticleState};
+pub use run::snapshot::Snapshot;
 pub use run::solids::DrawnSolid;
 pub use run::sprites::{Appearance, Sprite, Sprites};
 #[cfg(feature = "rayon")]
@@ -29,12 +32,14 @@ pub use run::threads::RayonThreads;
 pub use run::world::{Clock, Settings, World};
 pub use shape::{SolidShape, sin_cos_turns};
 
-/// What a module is written with.
+/// What a module or a controller is written with.
 pub mod extend {
-    pub use glimt_kernel::{Float, Mask, Uint, Vec3, expression, math, when};
+    pub use glimt_kernel::{Float, Mask, Uint, Vec3, expression, math, noise, when};
 
     pub use crate::lower::bodies::Body;
     pub use crate::lower::contact::Contact;
+    pub use crate::lower::control::{Control, Tick};
+    pub use crate::lower::curve::Curve;
     pub use crate::lower::frame::{Frame, Placement};
     pub use crate::lower::meetings::FarField;
     pub use crate::lower::module::Module;
@@ -49,8 +54,9 @@ pub mod extend {
 
 /// Every kernel operation that this crate defines.
 pub fn ops() -> impl Iterator<Item = &'static glimt_kernel::Op> {
-    use lower::{color, floor, frame, motion, rebound, track};
-    let lowering = [color::UNITS, floor::UNITS, frame::UNITS, motion::UNITS, rebound::UNITS, track::UNITS];
+    use lower::{color, curve, fields, floor, frame, motion, rebound};
+    let lowering =
+        [color::UNITS, floor::UNITS, frame::UNITS, motion::UNITS, rebound::UNITS, curve::UNITS, fields::UNITS];
     lowering.into_iter().chain(zones::UNITS).chain(modules::UNITS).flatten().copied()
 }
 

@@ -19,6 +19,11 @@ pub enum SolidShape {
     Box,
     /// With a radius of 1, from -1 to 1 along y.
     Cylinder,
+    /// A cylinder that narrows towards one end.
+    Cone {
+        /// How much of its radius it has lost at the top, or below 0 at the bottom.
+        taper: f32,
+    },
     /// With a radius of 1, in the plane y = 0.
     Ring {
         /// The radius of the hole.
@@ -67,6 +72,7 @@ impl SolidShape {
             Self::Box => (1, 0),
             Self::Cylinder => (2, 0),
             Self::Ring { hole } => (3, hole.to_bits() as usize),
+            Self::Cone { taper } => (6, taper.to_bits() as usize),
             Self::Plane => (4, 0),
             Self::Mesh(mesh) => (5, Arc::as_ptr(mesh).addr()),
         }
@@ -94,6 +100,10 @@ impl SolidShape {
             }
             Self::Box => revolve(&drum, &square),
             Self::Cylinder => revolve(&drum, &circle()),
+            Self::Cone { taper } => {
+                let narrowed = |point: Vec2| point * Vec2::new(1.0 - (taper * point.y).clamp(0.0, 1.0), 1.0);
+                revolve(&drum.map(narrowed), &circle())
+            }
             Self::Ring { hole } => revolve(&[Vec2::X, Vec2::X * hole.clamp(0.0, 0.9999)], &circle()),
             Self::Plane => {
                 let corners = [Vec3::X, Vec3::NEG_Z, Vec3::NEG_X, Vec3::Z].map(Into::into);

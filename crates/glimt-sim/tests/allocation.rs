@@ -122,3 +122,23 @@ fn nothing_is_allocated_once_particles_that_meet_are_steady() {
         assert_eq!(ALLOCATIONS.get() - before, 0, "{}", effect.name);
     }
 }
+
+#[test]
+fn nothing_is_allocated_to_drive_values_or_to_roll_back() {
+    let effect = Effect::from_jsonc(include_str!("../../../examples/portal.jsonc"), &Registry::default()).unwrap();
+    let mut world = World::new(Settings { threads: Box::new(InTurn(0.into())), ..Settings::default() });
+    let id = world.add_effect(&effect).unwrap();
+    let (instance, power) = (world.spawn(id, Pose::IDENTITY).unwrap(), world.parameter(id, "power").unwrap());
+    let mut snapshot = glimt_sim::Snapshot::default();
+    let mut frame = |number: u16| {
+        world.set(instance, power, &[1.0 - f32::from(number) / 1000.0]).unwrap();
+        world.snapshot(&mut snapshot);
+        world.step();
+        world.restore(&snapshot).unwrap();
+        world.step();
+    };
+    (0..200).for_each(&mut frame);
+    let before = ALLOCATIONS.get();
+    (200..400).for_each(&mut frame);
+    assert_eq!(ALLOCATIONS.get() - before, 0);
+}

@@ -20,7 +20,7 @@ fn spawn_count(stored: f32) -> u32 {
     if stored.abs() < f32::MIN_POSITIVE { stored.abs().to_bits() } else { stored as u32 }
 }
 
-impl Converter<'_> {
+impl<'a> Converter<'a> {
     /// The target group and the emitter of a spawn action or attacher, if it would do anything in SPARK.
     pub fn sub_emitter(&self, object: Object, place_zone: PlaceZone) -> Result<Option<(String, Emitter)>, Error> {
         let Some(group) = object.target("target group").and_then(|group| self.group_name(group)) else {
@@ -38,8 +38,8 @@ impl Converter<'_> {
         Ok(emitters::emitter(base, unturned, place_zone)?.map(|emitter| (group.to_owned(), emitter)))
     }
 
-    /// The action in an attribute of a group, with its sets flattened.
-    pub fn actions(&self, group: Object, id: &str) -> Result<Vec<Action>, Error> {
+    /// The action in an attribute of a group, with its sets flattened into the list at `path`.
+    pub fn actions(&mut self, group: Object<'a>, id: &str, path: &str) -> Result<Vec<Action>, Error> {
         let mut actions = Vec::new();
         let mut pending: Vec<_> = group.target(id).map(|action| (action, 0)).into_iter().collect();
         for visits in 0.. {
@@ -53,7 +53,11 @@ impl Converter<'_> {
                     let members: Vec<_> = action.targets("actions").collect();
                     pending.extend(members.into_iter().rev().map(|member| (member, depth + 1)));
                 }
-                "SpawnParticlesAction" => actions.extend(self.spawn(action)?.map(Action::Spawn)),
+                "SpawnParticlesAction" => {
+                    let spawn = self.spawn(action)?;
+                    self.origins.extend(spawn.as_ref().map(|_| (format!("{path}/{}", actions.len()), action)));
+                    actions.extend(spawn.map(Action::Spawn));
+                }
                 _ => actions.extend(action.skip("it is not an action that SPARK has")),
             }
         }

@@ -14,18 +14,18 @@ use crate::{emitters, interpolators, modifiers, renderers};
 const MAX_LIST: usize = 256;
 
 pub(crate) struct Converter<'a> {
-    system: Object<'a>,
+    pub system: Object<'a>,
     groups: Vec<Object<'a>>,
     /// A different one for each group.
     names: Vec<String>,
-    pub chain: Chain,
+    pub chain: Chain<'a>,
     /// The object that each part of the effect was made from.
-    origins: Vec<(String, Object<'a>)>,
+    pub origins: Vec<(String, Object<'a>)>,
     /// The group and index of each emitter made so far.
     emitters: HashMap<usize, (usize, usize)>,
 }
 
-fn members<'a>(object: Object<'a>, id: &str) -> Result<Vec<Object<'a>>, Error> {
+pub(crate) fn members<'a>(object: Object<'a>, id: &str) -> Result<Vec<Object<'a>>, Error> {
     let members = object.distinct_targets(id);
     match members.len() {
         ..=MAX_LIST => Ok(members),
@@ -74,7 +74,7 @@ impl<'a> Converter<'a> {
     pub fn locate(&self, error: Error) -> Error {
         let holds = |path: &str| format!("{}/", error.path).starts_with(&format!("{path}/"));
         let origin = self.origins.iter().rfind(|(path, _)| holds(path)).map_or(self.system, |origin| origin.1);
-        error.at(origin.place())
+        origin.locate(error)
     }
 
     pub fn effect(&mut self) -> Result<Effect, Error> {
@@ -86,7 +86,12 @@ impl<'a> Converter<'a> {
         }
         crate::renderers::keep_order(&mut groups);
         let name = self.system.name().into();
-        Ok(Effect { name, integrator: Integrator::Euler, births: BirthTiming::EndOfStep, ..Effect::new(groups) })
+        self.connected(Effect {
+            name,
+            integrator: Integrator::Euler,
+            births: BirthTiming::EndOfStep,
+            ..Effect::new(groups)
+        })
     }
 
     fn group(&mut self, object: Object<'a>, index: usize) -> Result<Group, Error> {
@@ -109,13 +114,13 @@ impl<'a> Converter<'a> {
             angle: angle?,
             frame: frame?,
             spin: spin?,
-            on_birth: self.actions(object, "birth action")?,
-            on_death: self.actions(object, "death action")?,
+            on_birth: self.actions(object, "birth action", &format!("groups/{index}/on_birth"))?,
+            on_death: self.actions(object, "death action", &format!("groups/{index}/on_death"))?,
             renderer: renderers::renderer(object)?,
             ..Group::default()
         };
         let mut listed = members(object, "modifiers")?;
-        listed.sort_by_key(modifiers::priority);
+        listed.sort_by_key(|object| modifiers::priority(object.class()));
         for object in listed {
             if let Some(modifier) = self.modifier(object, &group)? {
                 self.origins.push((format!("groups/{index}/modifiers/{}", group.modifiers.len()), object));

@@ -3,15 +3,13 @@
 use glimt_doc::Error;
 use glimt_sim::effect::{Color, Graph, GraphInput, Interpolator, Key, Parameter};
 
+use crate::classes::{INPUTS, INTERPOLATORS, PARAMETERS};
 use crate::objects::Object;
 use crate::values::{FromText, range};
 
-const INPUTS: [&str; 4] = ["INTERPOLATOR_LIFETIME", "INTERPOLATOR_AGE", "INTERPOLATOR_PARAM", "INTERPOLATOR_VELOCITY"];
-
 /// The parameter that an attribute names.
 pub(crate) fn parameter(object: Object, id: &str) -> Option<Parameter> {
-    let names = ["PARAM_SCALE", "PARAM_MASS", "PARAM_ANGLE", "PARAM_TEXTURE_INDEX", "PARAM_ROTATION_SPEED"];
-    object.choice(id, &names).map(|index| Parameter::ALL[index])
+    object.choice(id, &PARAMETERS).map(|index| Parameter::ALL[index])
 }
 
 pub(crate) fn of_color(group: Object) -> Result<Option<Interpolator<Color>>, Error> {
@@ -20,8 +18,7 @@ pub(crate) fn of_color(group: Object) -> Result<Option<Interpolator<Color>>, Err
 }
 
 pub(crate) fn of_parameter(group: Object, parameter: Parameter) -> Result<Option<Interpolator<f32>>, Error> {
-    let name = ["scale", "mass", "angle", "texture index", "rotation speed"][parameter as usize];
-    let Some(object) = group.target(&format!("{name} interpolator")) else { return Ok(None) };
+    let Some(object) = group.target(INTERPOLATORS[parameter as usize]) else { return Ok(None) };
     interpolator(object, "Float", 0.0, &|value| value / parameter.unit())
 }
 
@@ -61,11 +58,14 @@ fn graph<T: FromText + PartialEq + Copy>(object: Object, convert: &dyn Fn(T) -> 
     let key = |index: usize| Key { at: at[index] / unit, value: range([lower[index], upper[index]].map(convert)) };
     let mut keys: Vec<_> = (0..at.len()).map(key).collect();
     keys.sort_by(|a, b| a.at.total_cmp(&b.at));
-    keys.dedup_by_key(|key| key.at);
+    if !object.file().is_of_controller_family {
+        keys.dedup_by_key(|key| key.at);
+    }
     let variation = |id| object.get(id, 0f32).map(|most| Some(most).filter(|&most| most != 0.0));
     Ok(Some(Graph {
         keys,
         input,
+        smooth: false,
         looping: object.get("looping enabled", false)?,
         offset_variation: variation("offset variation")?.map(|most| most / unit),
         scale_variation: variation("scale variation")?,

@@ -1,21 +1,25 @@
-//! Opens SPARK 2 effect files.
+//! Opens and saves SPARK 2 effect files.
 //!
 //! This is the only part of Glimt that knows SPARK. Each of SPARK's oddities becomes ordinary data in the
 //! [`Effect`], such as its integrator or a zone's margins.
 
 mod actions;
+mod classes;
+mod controllers;
 mod convert;
 mod emitters;
+mod export;
 mod interpolators;
 mod modifiers;
 mod objects;
+mod read;
 mod renderers;
 mod transforms;
 mod values;
-mod xml;
 mod zones;
 
-use glimt_doc::{Error, Fault};
+pub use export::{Encoding, Export, export};
+use glimt_doc::{Error, spk};
 use glimt_sim::Registry;
 use glimt_sim::effect::Effect;
 
@@ -32,16 +36,17 @@ pub struct Import {
 }
 
 /// Whether a file is in one of SPARK's formats, by its first characters.
-pub fn is_spark(text: &str) -> bool {
-    text.starts_with("SPK") || text.trim_start().starts_with('<')
+pub fn is_spark(bytes: &[u8]) -> bool {
+    match bytes.starts_with(spk::MAGIC) {
+        true => !spk::is_document(bytes),
+        false => glimt_doc::decode_any_size(bytes).trim_start().starts_with('<'),
+    }
 }
 
-/// Converts a file in SPARK's XML dialect 1, which its versions from 2011 to 2013 and all its forks write.
-pub fn import(text: &str) -> Result<Import, Error> {
-    if text.starts_with("SPK") {
-        return Err(Error::new(Fault::Unsupported, "", "this is a binary SPARK file; only SPARK's XML can be opened"));
-    }
-    let objects = xml::read(text)?;
+/// Converts a file in any of SPARK's binary or XML formats.
+pub fn import(bytes: &[u8]) -> Result<Import, Error> {
+    let text = (!bytes.starts_with(spk::MAGIC)).then(|| glimt_doc::decode(bytes)).transpose()?;
+    let objects = text.as_deref().map_or_else(|| read::binary(bytes), read::xml)?;
     let mut converter = convert::Converter::new(&objects)?;
     let effect = converter.effect()?;
     effect.check(&Registry::default()).map_err(|error| converter.locate(error))?;

@@ -8,6 +8,7 @@ use glimt_sim::modules::{
     RandomForce, Response, Rotator, Vortex,
 };
 
+use crate::classes::{FACTORS, ZONE_TESTS};
 use crate::convert::Converter;
 use crate::objects::Object;
 use crate::transforms::Placed;
@@ -15,8 +16,8 @@ use crate::values::{floats, range};
 use crate::{interpolators, zones};
 
 /// SPARK runs modifiers in rising order of this.
-pub(crate) fn priority(modifier: &Object) -> u8 {
-    match modifier.class() {
+pub(crate) fn priority(class: &str) -> u8 {
+    match class {
         "Rotator" | "Vortex" => 10,
         "Obstacle" | "Destroyer" | "Collider" => 30,
         "Friction" => 40,
@@ -25,13 +26,13 @@ pub(crate) fn priority(modifier: &Object) -> u8 {
     }
 }
 
+/// In the order of SPARK's names.
+pub(crate) const TESTS: [ZoneTest; 5] =
+    [ZoneTest::Inside, ZoneTest::Outside, ZoneTest::Cross, ZoneTest::Enter, ZoneTest::Leave];
+
 /// A zone test, or nothing for SPARK's "always".
 fn zone_test(object: Object, default: ZoneTest) -> Option<ZoneTest> {
-    let names = ["INSIDE", "OUTSIDE", "INTERSECT", "ENTER", "LEAVE", "ALWAYS"].map(|name| format!("ZONE_TEST_{name}"));
-    let tests = [ZoneTest::Inside, ZoneTest::Outside, ZoneTest::Cross, ZoneTest::Enter, ZoneTest::Leave];
-    object
-        .choice("zone test", &names.each_ref().map(String::as_str))
-        .map_or(Some(default), |index| tests.get(index).copied())
+    object.choice("zone test", &ZONE_TESTS).map_or(Some(default), |index| TESTS.get(index).copied())
 }
 
 impl Converter<'_> {
@@ -77,8 +78,7 @@ impl Converter<'_> {
 
     fn linear_force(&self, object: Object, placed: Placed, group: &Group) -> Result<LinearForce, Error> {
         let parameter = interpolators::parameter(object, "parameter");
-        let powers = ["FACTOR_CONSTANT", "FACTOR_LINEAR", "FACTOR_QUADRATIC", "FACTOR_CUBIC"];
-        let power = object.choice("factor type", &powers).unwrap_or(parameter.is_some().into()) as u8;
+        let power = object.choice("factor type", &FACTORS).unwrap_or(parameter.is_some().into()) as u8;
         let parameter = parameter.unwrap_or(Parameter::Scale);
         let radius = if parameter == Parameter::Scale { group.collision_radius.unwrap_or(0.0) } else { 1.0 };
         if !object.has("zone") && !object.has("zone test") {

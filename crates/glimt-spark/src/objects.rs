@@ -11,7 +11,8 @@ use crate::values::FromText;
 const MAX_WARNINGS: usize = 100;
 
 /// Attributes that change nothing in Glimt, so that skipping them is not worth a warning.
-const NEEDLESS: [&str; 12] = [
+const NEEDLESS: [&str; 13] = [
+    "computeAABB",
     "name",
     "shared",
     "transform",
@@ -32,7 +33,7 @@ pub(crate) struct Attribute {
     pub text: String,
     /// The objects that it refers to or holds.
     pub targets: Vec<usize>,
-    /// In bytes from the start of the text.
+    /// In bytes from the start of the file.
     pub offset: usize,
     pub read: Cell<bool>,
 }
@@ -45,10 +46,39 @@ pub(crate) struct Record {
     pub offset: usize,
 }
 
+impl Attribute {
+    pub fn new(id: &str, text: String, offset: usize) -> Self {
+        Self { id: id.into(), text, targets: Vec::new(), offset, read: false.into() }
+    }
+}
+
+impl Record {
+    pub fn new(class: &str, attributes: Vec<Attribute>, offset: usize) -> Self {
+        let name = attributes.iter().find(|attribute| attribute.id == "name").map(|attribute| attribute.text.clone());
+        Self { class: class.into(), name: name.unwrap_or_default(), attributes, offset }
+    }
+}
+
+/// A controller's output, and what it drives.
 #[derive(Debug)]
+pub(crate) struct Connection {
+    pub sender: Option<usize>,
+    pub control: String,
+    pub receiver: Option<usize>,
+    pub attribute: String,
+    /// A field of one item, where the attribute is a structure.
+    pub item: usize,
+    pub field: String,
+    pub offset: usize,
+}
+
+#[derive(Debug, Default)]
 pub(crate) struct Objects<'a> {
-    pub text: &'a str,
+    /// A binary has none.
+    pub text: Option<&'a str>,
+    pub is_of_controller_family: bool,
     pub records: Vec<Record>,
+    pub connections: Vec<Connection>,
     pub warnings: RefCell<Vec<(usize, Error)>>,
 }
 
@@ -58,20 +88,35 @@ impl Objects<'_> {
     }
 
     pub fn error(&self, fault: Fault, offset: usize, message: String) -> Error {
-        Error::new(fault, "", message).at(Place::of(self.text, offset))
+        self.locate(Error::new(fault, "", message), offset)
+    }
+
+    fn locate(&self, error: Error, offset: usize) -> Error {
+        match self.text {
+            Some(text) => error.at(Place::of(text, offset)),
+            None => Error { message: format!("{}, at byte {offset}", error.message), ..error },
+        }
     }
 
     pub fn warn(&self, fault: Fault, offset: usize, message: String) {
         let mut warnings = self.warnings.borrow_mut();
         if warnings.len() < MAX_WARNINGS
-            && warnings.iter().all(|(at, known)| (*at, &known.message) != (offset, &message))
+            && warnings.iter().all(|(at, known)| *at != offset || !known.message.starts_with(&message))
         {
             warnings.push((offset, self.error(fault, offset, message)));
         }
     }
 
-    /// The warnings so far, and one for each unread attribute of an object that was used.
+    /// The warnings so far, and one for each object that nothing refers to and each unread attribute of one that was used.
     pub fn into_warnings(self) -> Vec<Error> {
+        let held: HashSet<_> =
+            self.records.iter().flat_map(|record| &record.attributes).flat_map(|found| &found.targets).collect();
+        // SPARK saves its default zone, a point, even where nothing is in it.
+        for object in
+            self.iter().filter(|object| !matches!(object.class(), "System" | "Point") && !held.contains(&object.index))
+        {
+            object.skip::<()>("nothing uses it");
+        }
         for record in self.records.iter().filter(|record| record.attributes.iter().any(|found| found.read.get())) {
             for attribute in
                 record.attributes.iter().filter(|found| !found.read.get() && !NEEDLESS.contains(&&*found.id))
@@ -106,8 +151,13 @@ impl<'a> Object<'a> {
         &self.record().name
     }
 
-    pub fn place(self) -> Place {
-        Place::of(self.objects.text, self.record().offset)
+    /// Gives an error its place.
+    pub fn locate(self, error: Error) -> Error {
+        self.objects.locate(error, self.record().offset)
+    }
+
+    pub fn file(self) -> &'a Objects<'a> {
+        self.objects
     }
 
     pub fn error(self, fault: Fault, message: &str) -> Error {

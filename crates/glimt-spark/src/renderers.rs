@@ -64,6 +64,9 @@ fn orientation(object: Object) -> Result<Option<Orientation>, Error> {
 
 pub(crate) fn renderer(group: Object) -> Result<Renderer, Error> {
     let Some(object) = group.target("renderer") else { return Ok(Renderer::default()) };
+    if crate::classes::late(object.class()).is_empty() {
+        object.warn(glimt_doc::Fault::Unsupported, "this renderer is not known, so its looks are guessed");
+    }
     let (texture, blend) = (object.text("texture").trim(), blend(object));
     let renderer = Renderer {
         visible: object.get("active", true)?,
@@ -76,15 +79,25 @@ pub(crate) fn renderer(group: Object) -> Result<Renderer, Error> {
         orientation: orientation(object)?,
         ..Renderer::default()
     };
+    Ok(plain(object.class(), renderer))
+}
+
+/// The looks of a quad that a file says nothing of.
+pub(crate) fn stock() -> Renderer {
+    Renderer { intensity: ADDED_INTENSITY, ..Renderer::default() }
+}
+
+/// Some looks in the form that a class has.
+pub(crate) fn plain(class: &str, renderer: Renderer) -> Renderer {
     let thin = Renderer { pixels: Some(LINE_PIXELS), ..renderer.clone() };
-    Ok(match object.class() {
+    match class {
         class if class.contains("LineTrail") => {
             Renderer { form: Form::Trail, trail: Trail { duration: 1.0, samples: 8, ..Trail::default() }, ..thin }
         }
         class if class.contains("Line") => Renderer { form: Form::Line, stretch: -LINE_SECONDS, ..thin },
         class if class.contains("Point") => Renderer { form: Form::Point, pixels: Some(POINT_PIXELS), ..renderer },
         _ => renderer,
-    })
+    }
 }
 
 /// SPARK draws its groups in order, which shows where one covers others.

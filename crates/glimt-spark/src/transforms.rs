@@ -46,20 +46,23 @@ impl Placed {
 
     /// A unit direction. A null one gives way to the default.
     pub fn direction(&self, object: Object, id: &str, default: DVec3) -> Result<[f32; 3], Error> {
-        let local = object.get(id, default)?.normalize_or(default);
-        Ok(floats(self.vector(local).normalize_or(default)))
+        // One that is as near to a unit as floats come stays as it is, so that saving and opening change nothing.
+        let unit = |v: DVec3| if (v.length() - 1.0).abs() < 1e-7 { v } else { v.normalize_or(default) };
+        Ok(floats(unit(self.vector(unit(object.get(id, default)?)))))
     }
 }
 
-/// Where each object of a system's chain is.
-pub(crate) struct Chain(HashMap<usize, Placed>);
+/// Where each object of a system's chain is, and its parent.
+pub(crate) struct Chain<'a>(HashMap<usize, (Placed, Option<Object<'a>>)>);
 
-impl Chain {
+impl<'a> Chain<'a> {
     /// Walks the chain as SPARK does, so that an object with several parents follows the last.
-    pub fn new(system: Object, groups: &[Object]) -> Result<Self, Error> {
-        let (mut chain, top) = (HashMap::new(), Placed::INSIDE.then(system)?);
+    pub fn new(system: Object<'a>, groups: &[Object<'a>]) -> Result<Self, Error> {
+        let top = Placed::INSIDE.then(system)?;
+        let mut chain = HashMap::from([(system.index, (top, None))]);
         for &group in groups {
             let parent = top.then(group)?;
+            chain.insert(group.index, (parent, Some(system)));
             let mut members = group.distinct_targets("emitters");
             for modifier in group.distinct_targets("modifiers") {
                 members.extend(modifier.get("local", false)?.then_some(modifier));
@@ -67,9 +70,9 @@ impl Chain {
             for member in members {
                 let placed = parent.unless_shared(member)?;
                 if placed.space == Space::Parent {
-                    chain.insert(member.index, placed);
+                    chain.insert(member.index, (placed, Some(group)));
                     for zone in ["zone", "normal zone"].into_iter().filter_map(|id| member.target(id)) {
-                        chain.insert(zone.index, placed.unless_shared(zone)?);
+                        chain.insert(zone.index, (placed.unless_shared(zone)?, Some(member)));
                     }
                 }
             }
@@ -78,6 +81,15 @@ impl Chain {
     }
 
     pub fn of(&self, object: Object) -> Placed {
-        self.0.get(&object.index).copied().unwrap_or(Placed::OUTSIDE)
+        self.0.get(&object.index).map_or(Placed::OUTSIDE, |found| found.0)
+    }
+
+    /// An object and all above it, each with where its parent is, if it is in the chain.
+    pub fn lineage(&self, object: Object<'a>) -> impl Iterator<Item = (Object<'a>, Placed)> {
+        let parent = |object: &Object| self.0.get(&object.index)?.1;
+        let start = Some(object).filter(|&object| self.of(object).space == Space::Parent);
+        // A damaged file can make an object its own ancestor.
+        let all = std::iter::successors(start, parent).take(4);
+        all.map(move |object| (object, parent(&object).map_or(Placed::INSIDE, |parent| self.of(parent))))
     }
 }

@@ -1,6 +1,7 @@
 //! The text of SPARK's scalar types.
 
 use glam::DVec3;
+use glimt_doc::spk::Scalar;
 use glimt_sim::effect::{Color, Range};
 
 pub(crate) trait FromText: Sized {
@@ -61,6 +62,21 @@ impl FromText for Color {
     /// SPARK drops leading zeros, so the digits are a number and not a string of channels.
     fn from_text(text: &str) -> Option<Self> {
         u32::from_str_radix(text.to_ascii_lowercase().trim_start_matches("0x"), 16).ok().map(Self::hex)
+    }
+}
+
+/// As dialect 1 has it, but with every digit that a float needs.
+pub(crate) fn spelt(scalar: &Scalar) -> String {
+    let float = |number: f32| format!("{number:?}").trim_end_matches(".0").to_owned();
+    match *scalar {
+        Scalar::Char(byte) => byte.to_string(),
+        Scalar::Bool(flag) => flag.to_string(),
+        Scalar::Int(whole) => whole.to_string(),
+        Scalar::Uint(whole) | Scalar::Ref(whole) => whole.to_string(),
+        Scalar::Float(number) => float(number),
+        Scalar::Vector(parts) => format!("({})", parts.map(float).join(",")),
+        Scalar::Color(channels) => format!("{:#010x}", u32::from_be_bytes(channels)),
+        Scalar::Text(ref text) => text.clone(),
     }
 }
 

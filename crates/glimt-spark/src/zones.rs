@@ -15,7 +15,8 @@ pub(crate) fn missing() -> Zone {
 
 pub(crate) fn zone(object: Object, placed: Placed) -> Result<Zone, Error> {
     let up = |id| placed.direction(object, id, DVec3::Y);
-    let size = |id| object.get(id, 1.0).map(|size: f32| if size > 0.0 { size } else { 1.0 });
+    let in_place_of_none = if object.file().is_of_controller_family { 0.0 } else { 1.0 };
+    let size = |id| object.get(id, 1.0).map(|size: f32| if size > 0.0 { size } else { in_place_of_none });
     // A particle's radius shrinks round walls and grows flat ones.
     let (shape, test_margin) = match object.class() {
         "Point" => (Shape::Point, 0.0),

@@ -1,8 +1,12 @@
 //! Hand-written, broken and absurd SPARK files.
 
-use glimt_doc::Fault;
+use glimt_doc::{Error, Fault};
 use glimt_sim::effect::{Blend, BuiltinSprite, Range, Shape};
-use glimt_spark::import;
+use glimt_spark::Import;
+
+fn import(text: &str) -> Result<Import, Error> {
+    glimt_spark::import(text.as_bytes())
+}
 
 fn with_group(attributes: &str, others: &str) -> String {
     format!(
@@ -63,19 +67,32 @@ fn absurd_files_are_refused_at_their_line() {
         let error = import(&with_group(attributes, "")).unwrap_err();
         assert_eq!((error.fault, error.place.unwrap().line), (fault, 2), "{error}");
     }
-    for text in ["<svg/>", "<SPARK version='2'/>", "SPK\0"] {
+    for text in ["<svg/>", "<SPARK version='3'/>", "SPK\x02"] {
         assert_eq!(import(text).unwrap_err().fault, Fault::Unsupported);
     }
 }
 
 #[test]
 fn every_truncation_is_an_error_and_no_corruption_panics() {
-    let text = include_str!("corpus/attached_trails.xml").trim_end();
-    for at in 0..text.len() {
-        assert!(import(&text[..at]).unwrap_err().place.is_some());
+    for text in [include_str!("corpus/attached_trails.xml"), include_str!("corpus/v1/controllers_orbit.xml")] {
+        let text = text.trim_end();
+        for at in 0..text.len() {
+            assert!(import(&text[..at]).unwrap_err().place.is_some());
+        }
+        for (at, byte) in (0..text.len()).step_by(5).zip("-9e;<\"(".chars().cycle()) {
+            let corrupted = format!("{}{byte}{}", &text[..at], &text[at + 1..]);
+            assert!(import(&corrupted).err().is_none_or(|error| error.place.is_some()), "{at}");
+        }
     }
-    for (at, byte) in (0..text.len()).step_by(5).zip("-9e;<\"(".chars().cycle()) {
-        let corrupted = format!("{}{byte}{}", &text[..at], &text[at + 1..]);
-        assert!(import(&corrupted).err().is_none_or(|error| error.place.is_some()));
+}
+
+#[test]
+fn a_signature_that_matches_nothing_names_its_class() {
+    for sample in [&include_bytes!("corpus/fountain.spk")[..], include_bytes!("corpus/v0-early/fountain.spk")] {
+        let mut bytes = sample.to_vec();
+        let name = bytes.windows(8).position(|window| window == b"Gravity\0").unwrap();
+        bytes[name + 12] ^= 1;
+        let error = glimt_spark::import(&bytes).unwrap_err();
+        assert!(error.fault == Fault::Unsupported && error.message.contains("Gravity"), "{error}");
     }
 }

@@ -125,7 +125,8 @@ fn check_trajectory(
 }
 
 fn check(file: &Path, reference: &Path) -> Vec<String> {
-    let import = glimt_spark::import(&fs::read_to_string(file).unwrap()).unwrap();
+    let import =
+        glimt_spark::import(&fs::read(file).unwrap()).unwrap_or_else(|error| panic!("{}: {error}", file.display()));
     let reference: Value = serde_json::from_slice(&fs::read(reference).unwrap()).unwrap();
     let frames = simulate(&import.effect, |frame| frame <= 3 || frame % 10 == 0);
     let mut failures = Vec::new();
@@ -162,12 +163,15 @@ fn check(file: &Path, reference: &Path) -> Vec<String> {
     failures
 }
 
-/// Checks every effect in `folder` against the reference of its name in `references`.
-fn check_all(folder: &Path, references: &Path, expected_files: usize) {
-    let is_effect = |path: &PathBuf| path.extension().is_some_and(|end| end == "xml" || end == "spark");
+/// Checks every effect in `folder` against the reference of its name, there or in the folder above.
+fn check_all(folder: &Path, expected_files: usize) {
+    let is_effect = |path: &PathBuf| path.extension().is_some_and(|end| end == "xml" || end == "spark" || end == "spk");
     let files: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(is_effect).collect();
     assert_eq!(files.len(), expected_files);
-    let reference = |file: &Path| references.join(file.with_extension("json").file_name().unwrap());
+    let reference = |file: &Path| {
+        let beside = file.with_extension("json");
+        if beside.exists() { beside } else { folder.with_file_name(beside.file_name().unwrap()) }
+    };
     let failures: Vec<_> = files.iter().flat_map(|file| check(file, &reference(file))).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
@@ -178,17 +182,22 @@ fn corpus() -> PathBuf {
 
 #[test]
 fn late_layout() {
-    check_all(&corpus(), &corpus(), 22);
+    check_all(&corpus(), 44);
 }
 
 #[test]
 fn early_layout() {
-    check_all(&corpus().join("v0-early"), &corpus(), 22);
+    check_all(&corpus().join("v0-early"), 44);
 }
 
 #[test]
 fn fork() {
-    check_all(&corpus().join("v0-fork"), &corpus(), 4);
+    check_all(&corpus().join("v0-fork"), 8);
+}
+
+#[test]
+fn version_1_and_dialect_2() {
+    check_all(&corpus().join("v1"), 46);
 }
 
 /// Other people's effects cannot be shipped, so `./dev test` runs this where `GLIMT_SPARK_WILD` names them.
@@ -196,7 +205,7 @@ fn fork() {
 #[ignore = "needs GLIMT_SPARK_WILD, a folder of published SPARK effects"]
 fn published_effects() {
     let wild = PathBuf::from(std::env::var_os("GLIMT_SPARK_WILD").expect("GLIMT_SPARK_WILD is set"));
-    for (folder, files) in [("uspark", 4), ("fonline", 2)] {
-        check_all(&wild.join(folder), &wild.join(folder), files);
+    for (folder, files) in [("uspark", 4), ("fonline", 2), ("spark-demo", 2)] {
+        check_all(&wild.join(folder), files);
     }
 }

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use glimt_doc::Jsonc;
+use glimt_doc::{Jsonc, MAX_BYTES};
 use glimt_scene::format::is_scene;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::effect::{AssetKind, Effect};
 use crate::scene::{Components, Library, load_assets};
@@ -23,10 +23,6 @@ pub struct Loaded {
 }
 
 impl Loaded {
-    fn new(effect: Effect, warnings: Vec<Error>) -> Self {
-        Self { effect, warnings, files: Vec::new() }
-    }
-
     /// Reads the models and tables of particles that the effect names and does not have, from `folder`.
     pub fn load_assets(&mut self, folder: impl AsRef<Path>, registry: &Registry) -> Result<(), Error> {
         let folder = Folder::new(folder.as_ref());
@@ -37,33 +33,40 @@ impl Loaded {
     }
 }
 
-fn effect_of(value: Value, registry: &Registry) -> Result<Effect, Error> {
-    match is_scene(&value) {
-        true => Err(Error::new(Fault::WrongType, "", "this is a scene, which `glimt::open` reads")),
-        false => Effect::from_value(value, registry),
+/// `check` is only called for an effect that is not known to be sound.
+fn read_effect(
+    bytes: &[u8],
+    registry: &Registry,
+    check: impl FnOnce(&mut Loaded) -> Result<(), Error>,
+) -> Result<Loaded, Error> {
+    let read::Document { value, text, is_checked, warnings } = read::Document::read(bytes)?;
+    if is_scene(&value) {
+        return Err(Error::new(Fault::WrongType, "", "this is a scene, which `glimt::open` reads"));
     }
+    let read = || {
+        let mut loaded = Loaded { effect: Effect::from_checked_value(value, registry)?, warnings, files: Vec::new() };
+        if is_checked { Ok(loaded) } else { check(&mut loaded).map(|()| loaded) }
+    };
+    read().map_err(|error| match Jsonc::parse(&text) {
+        Ok(text) if error.file.is_none() => text.locate(error),
+        _ => error,
+    })
 }
 
-/// Reads a Glimt or SPARK effect that is in memory. They are told apart by content. What it names is left to
+/// Reads a Glimt or SPARK effect that is in memory, in any encoding. They are told apart by content. What it names is left to
 /// [`Loaded::load_assets`], or to the host.
 pub fn parse(bytes: &[u8], registry: &Registry) -> Result<Loaded, Error> {
-    let text = glimt_doc::decode(bytes)?;
-    if glimt_spark::is_spark(&text) {
-        return glimt_spark::import(&text).map(|import| Loaded::new(import.effect, import.warnings));
-    }
-    let document = Jsonc::parse(&text)?;
-    Ok(Loaded::new(effect_of(document.value()?, registry).map_err(|error| document.locate(error))?, Vec::new()))
+    read_effect(bytes, registry, |loaded| loaded.effect.check(registry).map(drop))
 }
 
-/// Reads a Glimt or SPARK effect that uses only the built-in modules, and the models and particles that it names.
+/// Reads a Glimt or SPARK effect that uses only the built-in modules, and the models, fields and particles that it names.
 pub fn load(path: impl AsRef<Path>) -> Result<Loaded, Error> {
-    let (path, registry, (folder, name)) = (path.as_ref(), Registry::default(), Folder::of(path.as_ref()));
-    let value = folder.document(&name)?;
-    let read = || {
-        let mut loaded = Loaded::new(effect_of(value, &registry)?, folder.warnings());
-        loaded.load_assets(path.parent().unwrap_or(path), &registry).map(|()| loaded)
-    };
-    read().map_err(|error| folder.located(&name, error))
+    let (path, registry) = (path.as_ref(), Registry::default());
+    let in_file = |error: Error| if error.file.is_some() { error } else { error.in_file(path.display()) };
+    let bytes = read::bytes(path, MAX_BYTES).map_err(in_file)?;
+    let loaded = read_effect(&bytes, &registry, |loaded| loaded.load_assets(path.parent().unwrap_or(path), &registry))
+        .map_err(in_file)?;
+    Ok(Loaded { warnings: loaded.warnings.into_iter().map(in_file).collect(), ..loaded })
 }
 
 /// Opens a scene, and the files that it names. An effect, a model or a drawing gives a scene of just that.

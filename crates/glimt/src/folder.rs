@@ -25,6 +25,7 @@ const MOST_LOCATED: usize = 1000;
 enum Kind {
     Document,
     Mesh,
+    Field,
     Layer,
     Particles,
     Texture,
@@ -42,9 +43,7 @@ fn stamps(paths: &[PathBuf]) -> Stamps {
 
 #[derive(Debug, Default)]
 struct Content {
-    /// That of a JSONC file.
-    text: String,
-    value: Value,
+    document: read::Document,
     assets: Assets,
     model: Option<Arc<Model>>,
     layer: Layer,
@@ -73,16 +72,6 @@ struct State {
 pub struct Folder {
     root: PathBuf,
     state: Mutex<State>,
-}
-
-fn read_document(path: &Path) -> Result<Content, Error> {
-    let bytes = read::bytes(path, MAX_BYTES)?;
-    let text = glimt_doc::decode(&bytes)?;
-    if glimt_spark::is_spark(&text) {
-        let glimt_spark::Import { effect, warnings } = glimt_spark::import(&text)?;
-        return Ok(Content { value: effect.to_value(), warnings, ..Content::default() });
-    }
-    Ok(Content { value: Jsonc::parse(&text)?.value()?, text: text.into(), ..Content::default() })
 }
 
 impl Folder {
@@ -117,7 +106,7 @@ impl Folder {
         let path = read::beside(&self.root, name);
         let in_file = |error: Error| if error.file.is_some() { error } else { error.in_file(path.display()) };
         let load = || {
-            let mut content = if kind == Kind::Document { read_document(&path)? } else { Content::default() };
+            let mut content = Content::default();
             let mut reading = read::Reading::new(&path);
             match kind {
                 Kind::Mesh => {
@@ -127,7 +116,12 @@ impl Folder {
                 }
                 Kind::Layer => content.layer = reading.layer()?,
                 Kind::Particles => content.warnings = read::load_particles(&path, &mut content.assets, name)?,
-                Kind::Document | Kind::Texture => {}
+                Kind::Field => content.assets.insert_field(name, read::load_field(&path)?),
+                Kind::Document => {
+                    content.document = read::Document::read(&read::bytes(&path, MAX_BYTES)?)?;
+                    content.warnings = std::mem::take(&mut content.document.warnings);
+                }
+                Kind::Texture => {}
             }
             Ok(Content {
                 warnings: content.warnings.into_iter().chain(reading.warnings).map(in_file).collect(),
@@ -141,13 +135,16 @@ impl Folder {
 
 impl Library for Folder {
     fn document(&self, name: &str) -> Result<Value, Error> {
-        self.read(name, Kind::Document, |content| content.value.clone())
+        self.read(name, Kind::Document, |content| content.document.value.clone())
     }
 
     fn asset(&self, kind: AssetKind, name: &str) -> Result<Assets, Error> {
-        self.read(name, if kind == AssetKind::Mesh { Kind::Mesh } else { Kind::Particles }, |content| {
-            content.assets.clone()
-        })
+        let kind = match kind {
+            AssetKind::Mesh => Kind::Mesh,
+            AssetKind::Field => Kind::Field,
+            AssetKind::Particles => Kind::Particles,
+        };
+        self.read(name, kind, |content| content.assets.clone())
     }
 
     fn model(&self, name: &str) -> Option<Arc<Model>> {
@@ -174,7 +171,7 @@ impl Library for Folder {
         }
         errors.iter_mut().for_each(|error| error.file = Some(read::beside(&self.root, name).display().to_string()));
         _ = self.read(name, Kind::Document, |content| {
-            if let Ok(text) = Jsonc::parse(&content.text) {
+            if let Ok(text) = Jsonc::parse(&content.document.text) {
                 errors.iter_mut().take(MOST_LOCATED).for_each(|error| *error = text.locate(error.clone()));
             }
         });

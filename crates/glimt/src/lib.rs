@@ -26,11 +26,13 @@
 //!
 //! The feature `render` adds drawing with wgpu, and `rayon` the default threads. Both are on by default.
 
+mod encode;
 pub mod examples;
 mod file;
 mod folder;
 mod read;
 
+pub use encode::{Encoded, Encoding, convert, encode};
 pub use file::{Loaded, load, open, open_with, parse};
 pub use folder::Folder;
 pub use glam;
@@ -43,8 +45,9 @@ pub use glimt_scene::{Scene, SceneSettings, agents, model, report};
 pub use glimt_sim::RayonThreads;
 pub use glimt_sim::{
     Appearance, Chunk, Clock, Collider, ColliderId, DrawData, DrawLayer, DrawnSolid, EffectId, EmitterId, Found,
-    GroupStats, InstanceId, ParticleIndex, ParticleState, Pose, Registry, Settings, SingleThread, SolidShape, Sprite,
-    Sprites, TICKS_PER_SECOND, Threads, Tunable, World, effect, extend, modules,
+    GroupStats, InstanceId, ParticleEvent, ParticleIndex, ParticleState, Pose, Registry, Settings, SingleThread,
+    Snapshot, SolidShape, Sprite, Sprites, TICKS_PER_SECOND, Threads, Tunable, World, controllers, effect, extend,
+    modules,
 };
 pub use glimt_vector as vector;
 pub use read::{load_layer, load_mesh};
@@ -53,7 +56,7 @@ pub use read::{load_layer, load_mesh};
 pub mod doc {
     pub use glimt_doc::{
         Change, ChangeSet, Difference, Document, Filter, Heard, Id, Json, Link, ListenerId, Origin, Rank, Reference,
-        Schema, Spot, Subscription, Transaction,
+        Schema, Spot, Subscription, Transaction, unknown_name,
     };
 }
 

@@ -4,6 +4,7 @@ mod crowds;
 mod drawing;
 mod drawings;
 mod floor;
+mod keeping;
 mod quality;
 mod scenes;
 mod tree;
@@ -66,6 +67,8 @@ fn measure(workload: Workload, count: usize, engine: &Engine, dump: Option<&Path
     let own_way = match workload {
         Workload::Transforms => scenes::transforms,
         Workload::Commits => scenes::commits,
+        Workload::Snapshot => keeping::snapshot,
+        Workload::Load => keeping::load,
         Workload::Lines => drawing::lines,
         Workload::Map => drawing::map,
         Workload::Sprites => drawing::sprites,
@@ -167,6 +170,9 @@ fn table_row(result: &Value) -> String {
 }
 
 pub fn run(options: &Options) -> Result<()> {
+    if !options.engine.set.is_empty() {
+        crate::usage_error("the workloads have no parameters to set");
+    }
     let (out, settings) = (&mut std::io::stdout(), options.engine.settings()?);
     if !options.json {
         writeln!(

@@ -20,6 +20,10 @@ pub enum Workload {
     Swarm,
     /// A SPARK file whose shells spawn particles as they are born and as they die
     Firework,
+    /// The fountain, with its gravity and drag as expressions over each particle
+    FountainTyped,
+    /// Curl noise, two curves, a force by an expression, and splashes at each contact
+    Storm,
     /// Elastic spheres in a box
     Gas,
     /// Spheres that settle in a box
@@ -34,6 +38,10 @@ pub enum Workload {
     Circles,
     /// Drops that fall on a terrain of 100,000 triangles
     Rain,
+    /// Saves and restores the storm, beside a plain copy of as many bytes, and seeks in it
+    Snapshot,
+    /// Loads the example effects from JSONC and from SPK
+    Load,
     /// World transforms of a tree, with all, 1% and none of its nodes moved
     Transforms,
     /// Transactions of one field, with 1,000 listeners on other subtrees
@@ -65,9 +73,10 @@ impl Workload {
     pub fn counts(self) -> &'static [usize] {
         match self {
             Self::Fountain => &[100_000, 1_000_000],
-            Self::FountainSpark | Self::Sprites => &[100_000],
+            Self::FountainSpark | Self::FountainTyped | Self::Sprites => &[100_000],
             Self::Swarm => &[1000 * SWARM_MEMBER],
-            Self::Firework => &[500_000],
+            Self::Firework | Self::Storm | Self::Snapshot => &[500_000],
+            Self::Load => &[100],
             Self::Gas | Self::Pile => &[100_000, 15_000],
             Self::Galaxy | Self::Neighbours | Self::Flock | Self::Circles | Self::Rain => &[100_000],
             Self::Transforms | Self::Lines => &[1_000_000],
@@ -92,7 +101,10 @@ impl Workload {
 
     /// Whether its particles are on their own, so that the memory floor is a fair measure.
     pub fn has_floor(self) -> bool {
-        matches!(self, Self::Fountain | Self::FountainSpark | Self::Swarm | Self::Firework)
+        matches!(
+            self,
+            Self::Fountain | Self::FountainSpark | Self::FountainTyped | Self::Swarm | Self::Firework | Self::Storm
+        )
     }
 
     /// The effect and the number of its instances that together keep about `count` particles alive.
@@ -103,6 +115,8 @@ impl Workload {
             }
             Self::FountainSpark => return self.scale(include_str!("effects/fountain.xml"), 100_000.0, count),
             Self::Firework => return self.scale(include_str!("effects/firework.xml"), 700.0, count),
+            Self::FountainTyped => return self.scale(include_str!("effects/fountain_typed.jsonc"), 100_000.0, count),
+            Self::Storm => return self.scale(include_str!("effects/storm.jsonc"), 500_000.0, count),
             Self::Gas => Boxed::gas(count).effect(count),
             Self::Pile => Boxed::pile(count).effect(count),
             Self::Galaxy => crowds::galaxy(count),

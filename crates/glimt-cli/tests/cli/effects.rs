@@ -20,6 +20,46 @@ fn new_writes_an_effect_beside_its_schema_and_never_overwrites() {
 }
 
 #[test]
+fn the_reference_is_that_of_the_schema() {
+    let stored = include_str!("../../../../docs/reference.md").replace('\r', "");
+    assert!(stored == Folder::new().succeed("schema --markdown"), "run `glimt schema --markdown > docs/reference.md`");
+}
+
+#[test]
+fn convert_keeps_the_particles_and_writes_nothing_that_spark_cannot_load() {
+    let folder = Folder::new();
+    folder.succeed("new a.jsonc --from portal");
+    folder.succeed("convert a.jsonc b.spk");
+    folder.succeed("convert b.spk c.jsonc");
+    let dumps = ["a.jsonc", "b.spk", "c.jsonc"].map(|file| {
+        folder.succeed(&format!("simulate {file} --steps 5 --dump out.csv"));
+        folder.text("out.csv")
+    });
+    assert!(dumps[0].len() > 10_000 && dumps[0] == dumps[1] && dumps[0] == dumps[2]);
+
+    assert_fails(&mut folder.command("convert a.jsonc d.xml --to spark"), 1, "curl_noise");
+    assert_fails(&mut folder.command("convert a.jsonc d.xml"), 2, "--to spark");
+    assert!(!folder.path("d.xml").exists());
+    folder.succeed("new e.jsonc --from fire");
+    folder.succeed("convert e.jsonc f.spk --to spark");
+    assert!(folder.succeed("simulate f.spk").contains("embers"));
+}
+
+#[test]
+fn set_gives_a_parameter_its_value() {
+    let folder = Folder::new();
+    folder.succeed("new snow.jsonc --from snow");
+    let born = |options: &str| {
+        let report: Value =
+            serde_json::from_str(&folder.succeed(&format!("simulate snow.jsonc --steps 60 --json {options}"))).unwrap();
+        report["groups"][0]["born"].as_f64().unwrap()
+    };
+    assert_eq!((born(""), born("--set heaviness=0.5 --set wind=1,0,0")), (14_300.0, 7150.0));
+    assert_fails(&mut folder.command("simulate snow.jsonc --set heavyness=2"), 1, "did you mean \"heaviness\"");
+    assert_fails(&mut folder.command("simulate snow.jsonc --set wind=2"), 1, "expected a vector");
+}
+
+#[test]
 fn the_dump_is_ordered_exact_and_the_same_on_any_threads() {
     let folder = Folder::new();
     folder.succeed("new rain.jsonc --from rain");
@@ -170,9 +210,9 @@ fn models_and_cells_are_drawn() {
 fn every_workload_runs_at_about_its_count() {
     let folder = Folder::new();
     let results: Vec<Value> = serde_json::from_str(&folder.succeed("bench --count 4000 --json")).unwrap();
-    assert_eq!(results.len(), 17);
-    assert!(results[11..].iter().all(|result| result["ms"].as_f64() > Some(0.0)));
-    for result in &results[..11] {
+    assert_eq!(results.len(), 21);
+    assert!(results[13..].iter().all(|result| result["ms"].as_f64() > Some(0.0)));
+    for result in &results[..13] {
         let [particles, ms, bytes] = ["particles", "ms", "bytes_per_particle"].map(|key| result[key].as_f64().unwrap());
         assert!((3600.0..4400.0).contains(&particles) && ms > 0.0 && bytes <= 64.0, "{result}");
     }

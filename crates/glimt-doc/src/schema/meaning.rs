@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
+use super::validate::is_color;
 use super::{Schema, Shape, ShapeId};
 use crate::path::{self, Trail};
 
@@ -20,7 +21,7 @@ pub(crate) struct Mention {
 
 impl Schema {
     /// The shape that a value has, after any unions.
-    fn form(&self, id: ShapeId, value: &Value) -> &Shape {
+    pub(super) fn form(&self, id: ShapeId, value: &Value) -> &Shape {
         match self.shape(id) {
             shape if shape.choices.is_empty() => shape,
             union => self.form(self.choose(union, value, &Trail::Start).unwrap_or_default(), value),
@@ -64,7 +65,7 @@ impl Schema {
     fn spell_out(&self, id: ShapeId, value: &mut Value) {
         let form = self.form(id, value);
         match value {
-            Value::String(text) if self.forms(id).iter().any(|form| form.is_color) => {
+            Value::String(text) if is_color(text) && self.forms(id).iter().any(|form| form.is_color) => {
                 let digits = text.trim_start_matches('#').to_lowercase();
                 let doubled = digits.chars().flat_map(|digit| [digit; 2]).collect();
                 *text = format!("#{:f<8}", if digits.len() < 6 { doubled } else { digits });
@@ -79,6 +80,27 @@ impl Schema {
                 for (name, value) in fields {
                     self.spell_out(form.field(name).unwrap_or(form.other_fields), value);
                 }
+            }
+            _ => {}
+        }
+    }
+
+    /// Leaves out every field of a valid document that means the same when it is absent.
+    pub fn drop_defaults(&self, document: &mut Value) {
+        *document = crate::json::canonical(document.take());
+        self.drop_defaults_in(ShapeId::ROOT, document);
+    }
+
+    fn drop_defaults_in(&self, id: ShapeId, value: &mut Value) {
+        let form = self.form(id, value);
+        let field_of = |name: &str| form.field(name).unwrap_or(form.other_fields);
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(|item| self.drop_defaults_in(form.items, item)),
+            Value::Object(fields) => {
+                fields.retain(|name, value| {
+                    form.required.contains(name) || self[field_of(name)].default.as_ref() != Some(value)
+                });
+                fields.iter_mut().for_each(|(name, value)| self.drop_defaults_in(field_of(name), value));
             }
             _ => {}
         }

@@ -8,9 +8,13 @@
 //! | `x-keys` | A class | References can go by these of its fields |
 //! | `x-scope` | A class | References inside it only find items inside it |
 //! | `x-kinds` | An object | Each object among its fields gives the item a kind, for filters |
+//! | `x-expression` | Anything | Text in its place that is no colour or word of its own is an expression |
+//! | `x-fixed` | Anything | [`allow_expressions`] leaves it alone |
 //! | `x-any-number` | Anything | Numbers inside it are not held to [`Limits::DEFAULT`] |
 
 mod close;
+mod expressions;
+mod layout;
 mod meaning;
 mod validate;
 
@@ -20,6 +24,8 @@ use std::ops::Index;
 use serde_json::Value;
 
 pub use close::{close, shorten_floats};
+pub use expressions::allow_expressions;
+pub(crate) use layout::LONGEST_NAME;
 pub(crate) use meaning::Mention;
 pub use validate::Limits;
 
@@ -59,6 +65,7 @@ pub(crate) struct Shape {
     pub is_scope: bool,
     gives_kinds: bool,
     takes_any_number: bool,
+    takes_expression: bool,
 }
 
 impl Shape {
@@ -143,6 +150,7 @@ impl Schema {
             is_scope: json["x-scope"] == true,
             gives_kinds: json["x-kinds"] == true,
             takes_any_number: json["x-any-number"] == true,
+            takes_expression: json["x-expression"] == true,
         }
     }
 

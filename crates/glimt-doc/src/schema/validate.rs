@@ -61,6 +61,7 @@ impl Schema {
     fn kinds(&self, id: ShapeId) -> Vec<&'static str> {
         match self.shape(id) {
             Shape { kinds, choices, .. } if kinds.is_empty() => choices.iter().flat_map(|&id| self.kinds(id)).collect(),
+            Shape { kinds, takes_expression: true, .. } => vec![KINDS[kinds[0]]],
             Shape { kinds, .. } => kinds.iter().map(|&kind| KINDS[kind]).collect(),
         }
     }
@@ -156,6 +157,7 @@ impl Validator<'_> {
             return Err(at.error(Fault::WrongType, format!("expected {}, found {found}", expected.join(" or "))));
         }
         match value {
+            Value::String(text) if self.schema.is_expression(id, text) => Ok(()),
             Value::String(text) => check_text(&self.schema.forms(id), text, at),
             _ if !shape.choices.is_empty() => {
                 check_required(shape, value, at)?;
@@ -227,7 +229,7 @@ fn check_required(shape: &Shape, value: &Value, at: &Trail) -> Result<(), Error>
     }
 }
 
-fn is_color(text: &str) -> bool {
+pub(super) fn is_color(text: &str) -> bool {
     let digits = text.strip_prefix('#').unwrap_or_default();
     matches!(digits.len(), 3 | 4 | 6 | 8) && digits.bytes().all(|digit| digit.is_ascii_hexdigit())
 }

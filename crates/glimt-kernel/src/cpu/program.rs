@@ -41,6 +41,18 @@ impl Program {
         }
     }
 
+    /// Compiles a graph that reads only uniforms. [`Machine::hoist`](crate::Machine::hoist) then gives what it stores, in
+    /// the order of the stores, for many instances at once.
+    pub fn of_instances(graph: &Graph, isa: Isa) -> Self {
+        let stored: Vec<_> = graph.stores.iter().map(|store| store.1).collect();
+        let (hoist, uniforms) = hoisting_graph(graph, &stored);
+        Self {
+            hoist: compile(hoist, Instances::One(&[]), isa),
+            uniforms,
+            ..Self::compile(&Graph::default(), isa, 2 * LINE)
+        }
+    }
+
     /// The extra line keeps registers from sharing cache sets.
     pub(super) fn register_stride(&self) -> usize {
         self.stride.min(STRIP + LINE)

@@ -3,33 +3,28 @@
 
 use std::f32::consts::{LN_2, TAU};
 
-use super::Value::{self, Condition, Number, Vector};
-use crate::{Float, Vec3, math, units};
+use super::Kind;
+use super::Value::{self, Color, Condition, Number, Vector};
+use crate::{Float, Vec3, math, noise, units};
 
-pub(super) const FUNCTIONS: [&str; 22] = [
-    "abs",
-    "ceil",
-    "clamp",
-    "cos",
-    "cross",
-    "dot",
-    "exp",
-    "floor",
-    "fract",
-    "length",
-    "log",
-    "max",
-    "min",
-    "mix",
-    "normalize",
-    "pow",
-    "sign",
-    "sin",
-    "smoothstep",
-    "sqrt",
-    "step",
-    "tan",
+#[rustfmt::skip]
+pub(super) const FUNCTIONS: [&str; 31] = [
+    "abs", "atan2", "ceil", "clamp", "cos", "cross", "curl", "degrees", "dot", "exp", "floor", "fract", "hsv", "length", "log",
+    "max", "min", "mix", "noise", "normalize", "pow", "radians", "random", "rgb", "round", "sign", "sin", "smoothstep", "sqrt",
+    "step", "tan",
 ];
+
+/// A draw in 0..1, or between two values. Each axis of a vector has its own.
+pub(super) fn random(ends: &[Value], draw: impl Fn(usize) -> Option<Float>) -> Option<Value> {
+    match *ends {
+        [] => draw(0).map(Number),
+        [from @ Vector(_), to] | [from, to @ Vector(_)] => {
+            apply("mix", &[from, to, Vector(Vec3::new(draw(0)?, draw(1)?, draw(2)?))])
+        }
+        [from, to] => apply("mix", &[from, to, Number(draw(0)?)]),
+        _ => None,
+    }
+}
 
 /// The result, or nothing if the function does not take these arguments.
 pub(super) fn apply(name: &str, arguments: &[Value]) -> Option<Value> {
@@ -38,6 +33,23 @@ pub(super) fn apply(name: &str, arguments: &[Value]) -> Option<Value> {
         (".x", &[Vector(v)]) => Number(v.x),
         (".y", &[Vector(v)]) => Number(v.y),
         (".z", &[Vector(v)]) => Number(v.z),
+        (".r" | ".g" | ".b" | ".a", &[Color(channels)]) => Number(channels["rgba".find(&name[1..])?]),
+        ("rgb", &[Number(r), Number(g), Number(b)]) => Color([r, g, b, 1.0.into()]),
+        ("rgb", &[Number(r), Number(g), Number(b), Number(a)] | &[Color([r, g, b, _]), Number(a)]) => {
+            Color([r, g, b, a])
+        }
+        ("hsv", &[Number(hue), Number(saturation), Number(value)]) => {
+            let [r, g, b] = [0.0, 2.0 / 3.0, 1.0 / 3.0].map(|shift| hsv_channel(hue + shift, saturation, value));
+            Color([r, g, b, 1.0.into()])
+        }
+        // It is darker, and no less opaque.
+        ("*", &[Color([r, g, b, a]), Number(by)] | &[Number(by), Color([r, g, b, a])]) => {
+            Color([r * by, g * by, b * by, a])
+        }
+        ("/", &[color @ Color(_), Number(divisor)]) => apply("*", &[color, Number(quotient(1.0.into(), divisor))])?,
+        ("noise", &[Number(x)]) => Number(noise::noise_along(x, 0.0.into())),
+        ("noise", &[Vector(place)]) => Number(noise::noise(place)),
+        ("curl", &[Vector(place)]) => Vector(noise::curl(place)),
         ("length", &[Vector(v)]) => Number(v.length()),
         ("normalize", &[Vector(v)]) => Vector(v.normalize_or([0.0; 3].into())),
         ("dot", &[Vector(a), Vector(b)]) => Number(a.dot(b)),
@@ -60,20 +72,17 @@ pub(super) fn apply(name: &str, arguments: &[Value]) -> Option<Value> {
     })
 }
 
-/// Applies a function of numbers. Beside a vector, a number stands for itself on every axis.
+/// Applies a function of numbers. Beside a vector or a colour, a number stands for itself in every part.
 fn each_axis(arguments: &[Value], function: impl Fn(&[Float]) -> Option<Float>) -> Option<Value> {
-    let on_axis = |axis: usize| {
-        let part = |value: &Value| match *value {
-            Number(number) => Some(number),
-            Vector(vector) => Some(vector.to_array()[axis]),
-            Condition(_) => None,
-        };
-        function(&arguments.iter().map(part).collect::<Option<Vec<_>>>()?)
-    };
-    match arguments.iter().any(|value| matches!(value, Vector(_))) {
-        true => Some(Vector(Vec3::new(on_axis(0)?, on_axis(1)?, on_axis(2)?))),
-        false => on_axis(0).map(Number),
+    let mut kinds = arguments.iter().map(|value| value.kind()).filter(|&kind| kind != Kind::Number);
+    let kind = kinds.next().unwrap_or(Kind::Number);
+    if kind == Kind::Condition || kinds.any(|other| other != kind) {
+        return None;
     }
+    let arguments: Vec<_> = arguments.iter().map(|value| value.parts()).collect();
+    let on_axis = |axis: usize| function(&arguments.iter().map(|parts| parts[axis % parts.len()]).collect::<Vec<_>>());
+    let parts = (0..kind.parts()).map(on_axis).collect::<Option<Vec<_>>>()?;
+    Some(kind.value(|axis| parts[axis]))
 }
 
 fn of_numbers(name: &str, numbers: &[Float]) -> Option<Float> {
@@ -91,6 +100,10 @@ fn of_numbers(name: &str, numbers: &[Float]) -> Option<Float> {
         ("abs", &[x]) => x.abs(),
         ("sign", &[x]) => x.abs().gt(0.0).select(x.sign(), zero),
         ("floor", &[x]) => x.floor(),
+        ("round", &[x]) => (x + 0.5).floor(),
+        ("degrees", &[x]) => x * 1f32.to_degrees(),
+        ("radians", &[x]) => x * 1f32.to_radians(),
+        ("atan2", &[y, x]) => math::atan2(y, x),
         ("ceil", &[x]) => -(-x).floor(),
         ("fract", &[x]) => x - x.floor(),
         ("sqrt", &[x]) => x.max(0.0).sqrt(),
@@ -136,6 +149,11 @@ units! {
     fn quotient(a: Float; b: Float) -> (Float) {
         let usable = b.abs().gt(0.0);
         usable.select(a / usable.select(b, b.constant(1.0)), b.constant(0.0))
+    }
+
+    fn hsv_channel(hue: Float; saturation: Float, value: Float) -> (Float) {
+        let pure = (((hue - hue.floor()) * 6.0 - 3.0).abs() - 1.0).clamp(0.0, 1.0);
+        ((pure - 1.0) * saturation + 1.0) * value
     }
 
     fn scale(v: Vec3; factor: Float) -> (Vec3) {

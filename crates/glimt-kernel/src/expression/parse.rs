@@ -1,11 +1,13 @@
 //! Turns tokens into a tree, by precedence climbing.
 
 use super::tokens::{Token, tokens};
-use super::{Expression, Kind, MAX_DEPTH, Mistake};
+use super::{Expression, MAX_DEPTH, Mistake, Node};
 
 /// Infix operators, from the one that binds least.
 const LEVELS: [&[&str]; 6] =
     [&["?"], &["||"], &["&&"], &["<", "<=", ">", ">=", "==", "!="], &["+", "-"], &["*", "/", "%"]];
+
+const PARTS: [&str; 7] = ["x", "y", "z", "r", "g", "b", "a"];
 
 struct Parser<'a> {
     tokens: Vec<(Token<'a>, usize)>,
@@ -31,7 +33,7 @@ fn call(at: usize, name: &str, arguments: Vec<Expression>) -> Result<Expression,
     if depth > MAX_DEPTH {
         Err(too_deep(at))
     } else {
-        Ok(Expression { kind: Kind::Call(name.into(), arguments), at, depth })
+        Ok(Expression { node: Node::Call(name.into(), arguments), at, depth })
     }
 }
 
@@ -54,6 +56,7 @@ impl<'a> Parser<'a> {
         let found = match self.peek() {
             Token::Number(number) => number.to_string(),
             Token::Name(text) | Token::Symbol(text) => format!("{text:.40?}"),
+            Token::Color(_) => "a colour".to_owned(),
             Token::End => "the end".to_owned(),
         };
         Mistake::new(self.at(), format!("expected {what}, found {found}"))
@@ -96,7 +99,9 @@ impl<'a> Parser<'a> {
         }
         let mut base = self.primary()?;
         while self.take(".") {
-            let Token::Name(axis @ ("x" | "y" | "z")) = self.peek() else { return Err(self.expected("x, y or z")) };
+            let Some(axis) = PARTS.into_iter().find(|&part| self.peek() == Token::Name(part)) else {
+                return Err(self.expected("x, y, z, r, g, b or a"));
+            };
             base = call(self.at(), &format!(".{axis}"), vec![base])?;
             self.next += 1;
         }
@@ -113,15 +118,16 @@ impl<'a> Parser<'a> {
         if self.take("[") {
             return call(at, "[]", self.list("]")?);
         }
-        let kind = match self.peek() {
-            Token::Number(number) => Kind::Number(number),
-            Token::Name(name) => Kind::Name(name.into()),
+        let node = match self.peek() {
+            Token::Number(number) => Node::Number(number),
+            Token::Color(color) => Node::Color(color),
+            Token::Name(name) => Node::Name(name.into()),
             _ => return Err(self.expected("a value")),
         };
         self.next += 1;
-        let Kind::Name(mut name) = kind else { return Ok(Expression { kind, at, depth: 0 }) };
+        let Node::Name(mut name) = node else { return Ok(Expression { node, at, depth: 0 }) };
         while let [(Token::Symbol("."), _), (Token::Name(part), _), ..] = self.tokens[self.next..]
-            && !matches!(part, "x" | "y" | "z")
+            && !PARTS.contains(&part)
         {
             name = format!("{name}.{part}");
             self.next += 2;
@@ -129,7 +135,7 @@ impl<'a> Parser<'a> {
         if self.take("(") {
             call(at, &name, self.list(")")?)
         } else {
-            Ok(Expression { kind: Kind::Name(name), at, depth: 0 })
+            Ok(Expression { node: Node::Name(name), at, depth: 0 })
         }
     }
 

@@ -11,6 +11,7 @@ const SYMBOLS: [&str; 23] = [
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Token<'a> {
     Number(f32),
+    Color([u8; 4]),
     Name(&'a str),
     Symbol(&'static str),
     End,
@@ -27,12 +28,28 @@ fn number_len(text: &str) -> usize {
     text.len() - digits.len() + len_while(digits, |character| character.is_ascii_digit())
 }
 
+/// The channels of `rrggbb` or `rrggbbaa`, or of their short forms.
+pub fn hex_color(digits: &str) -> Option<[u8; 4]> {
+    let full: String = match digits.len() {
+        _ if !digits.bytes().all(|digit| digit.is_ascii_hexdigit()) => return None,
+        3 | 4 => digits.chars().flat_map(|digit| [digit; 2]).collect(),
+        6 | 8 => digits.to_owned(),
+        _ => return None,
+    };
+    u32::from_str_radix(&format!("{full:f<8}"), 16).ok().map(u32::to_be_bytes)
+}
+
 /// The first token of `text` and its length in bytes.
 fn first(text: &str) -> Result<(Token<'_>, usize), String> {
     if text.strip_prefix('.').unwrap_or(text).starts_with(|character: char| character.is_ascii_digit()) {
         let digits = &text[..number_len(text)];
         let number = digits.parse().ok().filter(|number: &f32| number.is_finite());
         return Ok((Token::Number(number.ok_or(format!("{digits:.40} is not a usable number"))?), digits.len()));
+    }
+    if let Some(rest) = text.strip_prefix('#') {
+        let digits = &rest[..len_while(rest, char::is_alphanumeric)];
+        let color = hex_color(digits).ok_or(format!("#{digits:.40} is not a colour; write #rrggbb or #rrggbbaa"))?;
+        return Ok((Token::Color(color), 1 + digits.len()));
     }
     match len_while(text, |character| character.is_alphanumeric() || character == '_') {
         0 => {

@@ -190,6 +190,11 @@ impl Traced {
         }
     }
 
+    /// What it holds.
+    pub fn ty(self) -> Type {
+        with_tracer(|tracer| tracer.graph.type_of(self.0))
+    }
+
     /// Whether it can differ between the particles of an instance.
     pub fn varies(self) -> bool {
         with_tracer(|tracer| tracer.graph.origin(self.0).varies())

@@ -26,6 +26,7 @@ pub struct Study<'a> {
     /// The effect's item, or the node whose overrides it has.
     pub(super) subject: Id,
     item: Id,
+    driven: Vec<String>,
     /// The key of each override, by its path with indices.
     overridden: Vec<(String, String)>,
     document: &'a Document,
@@ -59,6 +60,7 @@ impl<'a> Study<'a> {
         let errors = add_assets(&mut effect, &file, library, registry).unwrap_or_else(|error| vec![error]);
         let overridden = result.taken.iter().map(|(key, _)| (path::with_indices(&full, key), (*key).clone())).collect();
         Some(Self {
+            driven: effect.driven_fields(),
             effect,
             file,
             errors,
@@ -76,6 +78,11 @@ impl<'a> Study<'a> {
         let is_own = || crate::files::home_of(document, effect).0.is_none();
         let mut users = document.referrers(effect).peekable();
         if users.peek().is_none() { is_own() } else { users.any(|link| overrides_of(document, link.from).is_none()) }
+    }
+
+    /// Whether an expression decides the field at a path, or a part of it. Its value in the effect then means nothing.
+    pub fn is_driven(&self, at: &str) -> bool {
+        self.driven.iter().any(|driven| path::below(at, driven).is_some())
     }
 
     /// Where a value is written: in the effect, or in an override.

@@ -113,6 +113,10 @@ impl Format {
         &self.0.registry
     }
 
+    pub(crate) fn schema(&self) -> &Schema {
+        &self.0.schema
+    }
+
     /// The JSON Schema of effect and scene files, for text editors.
     pub fn json_schema(&self) -> Value {
         describe::<File>(&self.0.registry, &self.0.components, |_| {}).json().clone()

@@ -16,7 +16,7 @@ use crate::{Pose, SolidShape};
 use body::{Bakery, Body};
 pub(crate) use surface::ColliderSurface;
 use view::Layer;
-pub(crate) use view::SharedView;
+pub(crate) use view::{SavedView, SharedView};
 
 slotmap::new_key_type! {
     /// A collider in a [`World`](crate::World).
@@ -36,7 +36,7 @@ pub struct Collider {
     pub friction: f32,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Entry {
     body: Body,
     /// At the host's last frame, and at the end of its next.
@@ -56,6 +56,13 @@ pub(crate) struct ColliderSet {
     revision: u64,
 }
 
+#[derive(Debug, Default)]
+pub(crate) struct SavedColliders {
+    entries: SlotMap<ColliderId, Entry>,
+    resting: Option<Arc<Layer>>,
+    moving: Vec<ColliderId>,
+}
+
 fn unusable() -> Error {
     Error::new(Fault::OutOfRange, "", "a collider's numbers must be finite, and its transform must not flatten it")
 }
@@ -64,16 +71,32 @@ impl ColliderSet {
     pub fn add(&mut self, collider: &Collider) -> Result<ColliderId, Error> {
         let is_finite = collider.restitution.is_finite() && collider.friction.is_finite();
         let (body, pose) = Body::new(collider, &mut self.bakery).filter(|_| is_finite).ok_or_else(unusable)?;
-        self.resting = None;
+        (self.resting, self.revision) = (None, self.revision + 1);
         Ok(self.entries.insert(Entry { body, framed: [pose; 2], has_moved: false }))
     }
 
     pub fn remove(&mut self, id: ColliderId) {
-        match self.entries.remove(id) {
-            Some(Entry { has_moved: true, .. }) => self.revision += 1,
-            Some(_) => self.resting = None,
-            None => {}
+        self.revision += 1;
+        if self.entries.remove(id).is_some_and(|entry| !entry.has_moved) {
+            self.resting = None;
         }
+    }
+
+    pub fn changes(&self) -> u64 {
+        self.revision
+    }
+
+    pub fn save(&self, saved: &mut SavedColliders) {
+        saved.entries.clone_from(&self.entries);
+        saved.resting.clone_from(&self.resting);
+        saved.moving.clone_from(&self.moving);
+    }
+
+    pub fn restore(&mut self, saved: &SavedColliders) {
+        self.entries.clone_from(&saved.entries);
+        self.resting.clone_from(&saved.resting);
+        self.moving.clone_from(&saved.moving);
+        self.revision += 1;
     }
 
     pub fn move_to(&mut self, id: ColliderId, transform: DAffine3) -> Result<(), Error> {

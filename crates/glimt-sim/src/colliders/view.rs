@@ -95,6 +95,8 @@ impl Layer {
     }
 }
 
+pub(crate) type SavedView = SecondaryMap<ColliderId, Pose>;
+
 #[derive(Debug, Default)]
 pub(super) struct View {
     resting: Arc<Layer>,
@@ -102,7 +104,7 @@ pub(super) struct View {
     /// What each instance's particles are relative to, by its row.
     pub origins: Vec<DVec3>,
     /// Where the moving ones were at the end of the last step.
-    stepped: SecondaryMap<ColliderId, Pose>,
+    stepped: SavedView,
     /// The set's revision, once all of those have come to rest.
     settled_at: Option<u64>,
 }
@@ -127,8 +129,17 @@ impl SharedView {
         self.0.write().unwrap_or_else(PoisonError::into_inner).stepped.clear();
     }
 
-    /// Takes the colliders on to the end of a step, which is `share` of the way through the host's frame.
-    pub fn step(&self, set: &ColliderSet, share: f64, origins: impl Iterator<Item = DVec3>) {
+    pub fn save(&self, saved: &mut SavedView) {
+        saved.clone_from(&self.read().stepped);
+    }
+
+    pub fn restore(&self, saved: &SavedView) {
+        self.0.write().unwrap_or_else(PoisonError::into_inner).stepped.clone_from(saved);
+    }
+
+    /// Takes the colliders on to the end of a step, which is `share` of the way through the host's frame. Without one they
+    /// stand where the host last put them, for this step only.
+    pub fn step(&self, set: &ColliderSet, share: Option<f64>, origins: impl Iterator<Item = DVec3>) {
         let view = &mut *self.0.write().unwrap_or_else(PoisonError::into_inner);
         view.origins.clear();
         view.origins.extend(origins);
@@ -136,9 +147,10 @@ impl SharedView {
         if view.settled_at == Some(set.revision) {
             return;
         }
-        let mut is_settled = true;
+        let mut is_settled = share.is_some();
         view.moving.fill(set.moving.iter().map(|&id| {
             let (entry, [from, goal]) = (&set.entries[id], set.entries[id].framed);
+            let Some(share) = share else { return (&entry.body, [goal; 2]) };
             let now = from.towards(&goal, share);
             let before = view.stepped.insert(id, now).unwrap_or(from);
             is_settled &= [before, now] == [goal; 2];

@@ -1,4 +1,4 @@
-//! The meshes and particles that an effect names.
+//! The meshes, fields and particles that an effect names.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use glimt_doc::Error;
 use glimt_spatial::mesh::{Mesh, MeshError, MeshIndex, Volume};
 
-use super::Particles;
 use super::particles::ParticleTable;
+use super::{Particles, VectorField};
 
 /// A mesh keeps its index at this many scales that no effect uses any more.
 const SPARE_SCALES: usize = 4;
@@ -17,6 +17,8 @@ const SPARE_SCALES: usize = 4;
 pub enum AssetKind {
     /// The `file` of a mesh zone.
     Mesh,
+    /// The `file` of a vector field.
+    Field,
     /// The `particles` of a group.
     Particles,
 }
@@ -32,10 +34,11 @@ pub struct WantedAsset {
     pub kind: AssetKind,
 }
 
-/// Meshes and particles by name. Clones share them.
+/// Meshes, fields and particles by name. Clones share them.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Assets {
     meshes: BTreeMap<String, Arc<MeshAsset>>,
+    fields: BTreeMap<String, Arc<VectorField>>,
     particles: BTreeMap<String, Arc<ParticleTable>>,
 }
 
@@ -72,6 +75,16 @@ impl Assets {
         self.meshes.insert(name.into(), Arc::new(MeshAsset { mesh: mesh.into(), scaled: Mutex::default() }));
     }
 
+    /// Adds or replaces the field that modifiers with this `file` have.
+    pub fn insert_field(&mut self, name: impl Into<String>, field: VectorField) {
+        self.fields.insert(name.into(), Arc::new(field));
+    }
+
+    /// The field of a name.
+    pub fn field(&self, name: &str) -> Option<&Arc<VectorField>> {
+        self.fields.get(name)
+    }
+
     /// Checks and copies the particles that groups with this `particles` start with.
     pub fn insert_particles(&mut self, name: impl Into<String>, particles: &Particles) -> Result<(), Error> {
         particles.check()?;
@@ -84,7 +97,8 @@ impl Assets {
         let (mesh, particles) = (other.meshes.get(known_as), other.particles.get(known_as));
         self.meshes.extend(mesh.map(|mesh| (name.to_owned(), mesh.clone())));
         self.particles.extend(particles.map(|particles| (name.to_owned(), particles.clone())));
-        mesh.is_some() || particles.is_some()
+        self.fields.extend(other.field(known_as).map(|field| (name.to_owned(), field.clone())));
+        mesh.is_some() || particles.is_some() || other.field(known_as).is_some()
     }
 
     /// The mesh of a name.
@@ -99,7 +113,7 @@ impl Assets {
 
     /// The names of all of them.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.meshes.keys().chain(self.particles.keys()).map(String::as_str)
+        self.meshes.keys().chain(self.fields.keys()).chain(self.particles.keys()).map(String::as_str)
     }
 
     pub(crate) fn scaled_mesh(&self, name: &str, scale: [f32; 3]) -> Option<Arc<ScaledMesh>> {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use glimt_kernel::Float;
+use glimt_kernel::expression::hex_color;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
@@ -36,14 +37,7 @@ impl TryFrom<String> for Color {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        const EXPECTED: &str = "a colour is #rrggbb or #rrggbbaa";
-        let digits = text.strip_prefix('#').ok_or(EXPECTED)?;
-        let full: String = match digits.len() {
-            3 | 4 => digits.chars().flat_map(|digit| [digit; 2]).collect(),
-            6 | 8 => digits.to_owned(),
-            _ => return Err(EXPECTED),
-        };
-        u32::from_str_radix(&format!("{full:f<8}"), 16).map(Self::hex).map_err(|_| EXPECTED)
+        text.strip_prefix('#').and_then(hex_color).map(Self).ok_or("a colour is #rrggbb or #rrggbbaa")
     }
 }
 

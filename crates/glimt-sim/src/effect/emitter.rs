@@ -13,10 +13,27 @@ pub struct Emitter {
     #[serde(skip_serializing_if = "String::is_empty")]
     pub name: String,
     /// Whether it emits.
+    #[schemars(extend("x-expression" = true))]
     pub active: bool,
     /// Births a second, besides the bursts.
     #[schemars(range(min = 0))]
     pub flow: f32,
+    /// Births for each metre that it travels, besides the flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 0))]
+    pub per_metre: Option<f32>,
+    /// Seconds before it starts.
+    #[schemars(range(min = 0), extend("x-fixed" = true))]
+    pub delay: f64,
+    /// For how many seconds it then emits. Without it there is no end.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 0.001), extend("x-fixed" = true))]
+    pub duration: Option<f64>,
+    /// After its `duration` and a `pause` it starts again, bursts and all.
+    pub looping: bool,
+    /// Seconds between loops.
+    #[schemars(range(min = 0), extend("x-fixed" = true))]
+    pub pause: f64,
     /// Many births at once.
     #[schemars(length(max = 64))]
     pub bursts: Vec<Burst>,
@@ -41,6 +58,11 @@ impl Default for Emitter {
             name: String::new(),
             active: true,
             flow: 0.0,
+            per_metre: None,
+            delay: 0.0,
+            duration: None,
+            looping: false,
+            pause: 0.0,
             bursts: Vec::new(),
             tank: None,
             random_start: false,
@@ -56,6 +78,11 @@ impl Emitter {
         Self { flow, launch, ..Self::default() }
     }
 
+    /// The seconds from the start of one loop to that of the next, if it loops.
+    pub fn period(&self) -> Option<f64> {
+        self.duration.filter(|_| self.looping).map(|duration| duration + self.pause)
+    }
+
     /// Emits `count` particles at the start.
     pub fn burst(count: u32, launch: Launch) -> Self {
         Self { bursts: vec![Burst { count: count.into(), ..Burst::default() }], launch, ..Self::default() }
@@ -68,12 +95,14 @@ impl Emitter {
 pub struct Burst {
     /// How many. A range includes both its ends.
     pub count: Range<u32>,
-    /// Seconds from the start of the instance, or from the birth of the particle that carries the emitter.
+    /// Seconds from the start of the emitter, or of its loop.
     #[schemars(range(min = 0))]
+    #[schemars(extend("x-fixed" = true))]
     pub time: f64,
     /// Seconds between repeats. Without it the burst comes once.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 0.001))]
+    #[schemars(extend("x-fixed" = true))]
     pub interval: Option<f64>,
     /// How often it comes in all, given an interval. Without it there is no end.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -104,6 +133,8 @@ pub struct Launch {
     pub surface: bool,
     /// The share of the emitter's or parent's own velocity that they get.
     pub inherit_velocity: f32,
+    /// Their colour is multiplied by the one that their parent had.
+    pub inherit_color: bool,
     /// The speed is divided by the particle's mass.
     pub divide_by_mass: bool,
     /// Places the zone and the direction.
@@ -123,6 +154,7 @@ impl Default for Launch {
             zone: Zone::default(),
             surface: false,
             inherit_velocity: 0.0,
+            inherit_color: false,
             divide_by_mass: false,
             transform: None,
             space: Space::Parent,

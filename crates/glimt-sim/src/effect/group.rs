@@ -1,10 +1,13 @@
 //! Groups.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Action, Color, ColorDraws, ColorSpace, Emitter, Interpolator, MAX_CAPACITY, Modifier, Range, Renderer, Transform,
+    Action, Color, ColorDraws, ColorSpace, Constant, Emitter, Interpolator, MAX_CAPACITY, Modifier, Range, Renderer,
+    Transform,
 };
 
 /// Particles that behave and look alike.
@@ -25,6 +28,8 @@ pub struct Group {
     pub immortal: bool,
     /// Velocity does not move the particles.
     pub still: bool,
+    /// The particles move and turn with their instance, instead of staying in the world.
+    pub local: bool,
     /// Half the drawn width at scale 1, in metres.
     #[schemars(range(min = 0))]
     pub radius: f32,
@@ -61,6 +66,10 @@ pub struct Group {
     /// A CSV file of the particles that each instance starts with, relative to the effect's file.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub particles: Option<String>,
+    /// Values of your own that each particle has, and what they are at its birth. Expressions can name them.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(extend("maxProperties" = 32))]
+    pub attributes: BTreeMap<String, Constant>,
     /// Where particles come from.
     #[schemars(length(max = 256))]
     pub emitters: Vec<Emitter>,
@@ -73,7 +82,12 @@ pub struct Group {
     /// What happens when one dies, of age or by being killed.
     #[schemars(length(max = 32))]
     pub on_death: Vec<Action>,
+    /// What hosts are told of after each step.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 3))]
+    pub events: Vec<EventKind>,
     /// How they are drawn.
+    #[schemars(extend("x-fixed" = true))]
     pub renderer: Renderer,
 }
 
@@ -85,6 +99,9 @@ impl Default for Group {
             lifetime: Range::One(1.0),
             immortal: false,
             still: false,
+            local: false,
+            attributes: BTreeMap::new(),
+            events: Vec::new(),
             radius: 0.05,
             collision_radius: None,
             transform: None,
@@ -113,6 +130,18 @@ impl Group {
     }
 }
 
+/// Something that happens to a particle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum EventKind {
+    /// It is born.
+    Birth,
+    /// It arrives at an obstacle or a collider.
+    Contact,
+    /// It dies, of age or by being killed.
+    Death,
+}
+
 /// A number that every particle has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -136,6 +165,11 @@ impl Parameter {
     /// The name of its field.
     pub fn name(self) -> &'static str {
         ["scale", "mass", "angle", "frame", "spin"][self as usize]
+    }
+
+    /// The one with this name.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|parameter| parameter.name() == name)
     }
 
     /// Its value in a group that does not set it.

@@ -10,7 +10,7 @@ use super::{Parameter, Range};
 #[serde(untagged)]
 #[schemars(rename = "Interpolator_{T}")]
 pub enum Interpolator<T> {
-    /// Set at birth, and then left to modifiers.
+    /// Set at birth, and then left to modifiers. One expression that names anything is worked out in every step.
     Fixed(Range<T>),
     /// A straight line over the particle's life.
     Linear {
@@ -19,7 +19,7 @@ pub enum Interpolator<T> {
         /// At death. It has a draw of its own.
         to: Range<T>,
     },
-    /// Straight lines between keys.
+    /// Lines or curves between keys.
     Graph(Graph<T>),
 }
 
@@ -40,7 +40,7 @@ impl<T> Interpolator<T> {
     }
 }
 
-/// Straight lines between keys, level before the first and after the last.
+/// Lines or curves between keys, level before the first and after the last.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "Graph_{T}")]
 pub struct Graph<T> {
@@ -50,6 +50,9 @@ pub struct Graph<T> {
     /// What `at` measures.
     #[serde(default)]
     pub input: GraphInput,
+    /// Curves through the keys, which never overshoot them, in place of straight lines.
+    #[serde(default)]
+    pub smooth: bool,
     /// Repeats the stretch from the first key to the last.
     #[serde(default)]
     pub looping: bool,
@@ -67,6 +70,7 @@ impl<T> Graph<T> {
         Self {
             keys: keys.into_iter().map(|(at, value)| Key { at, value: Range::One(value) }).collect(),
             input: GraphInput::Life,
+            smooth: false,
             looping: false,
             offset_variation: None,
             scale_variation: None,
@@ -84,9 +88,10 @@ pub struct Key<T> {
     pub value: Range<T>,
 }
 
-/// What a graph is a function of.
+/// What a graph is a function of: one of these, or any expression.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(extend("x-expression" = true))]
 pub enum GraphInput {
     /// 0 at birth and 1 at death.
     #[default]

@@ -20,7 +20,8 @@ pub struct Modifier {
     /// What hosts call it.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub name: String,
-    /// Whether it acts.
+    /// Whether it acts. An expression can decide that for each particle.
+    #[schemars(extend("x-expression" = true))]
     #[serde(default = "yes")]
     pub active: bool,
     /// Places its positions, directions and zones.
@@ -54,10 +55,7 @@ impl Modifier {
 
 impl<M: Module + Serialize> From<M> for Modifier {
     fn from(module: M) -> Self {
-        let fields = match text::to_value(&module) {
-            Value::Object(fields) => fields,
-            _ => Map::new(),
-        };
+        let fields = text::fields_of(&module);
         Self {
             kind: M::kind().into(),
             name: String::new(),

@@ -23,9 +23,11 @@ pub struct Zone {
     /// Which way its normals point.
     pub normals: Normals,
     /// Particles that start in its volume keep this many of their collision radii from its surface.
+    #[schemars(extend("x-fixed" = true))]
     pub emit_margin: f32,
     /// It counts as larger by this many of a particle's collision radii in the test `inside`, and as
     /// smaller in `outside`.
+    #[schemars(extend("x-fixed" = true))]
     pub test_margin: f32,
 }
 
@@ -128,7 +130,38 @@ pub enum Shape {
         caps: bool,
         /// Takes the place of `test_margin` at the caps.
         #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[schemars(extend("x-fixed" = true))]
         cap_margin: Option<f32>,
+    },
+    /// A closed cone, or one with its tip cut off.
+    Cone {
+        /// From its base to its tip.
+        #[serde(default = "up")]
+        axis: [f32; 3],
+        /// That of its base.
+        #[serde(default = "one")]
+        #[schemars(range(min = 0))]
+        radius: f32,
+        /// That at its other end.
+        #[serde(default)]
+        #[schemars(range(min = 0))]
+        tip_radius: f32,
+        /// The full height, half of which is on either side of its position.
+        #[serde(default = "one")]
+        #[schemars(range(min = 0))]
+        height: f32,
+        /// Particles that start on its surface use its flat ends as well as the wall.
+        #[serde(default = "yes")]
+        caps: bool,
+    },
+    /// A straight line. It contains nothing, and only particles with a radius can hit it.
+    Line {
+        /// One end, from the zone's position.
+        #[serde(default)]
+        from: [f32; 3],
+        /// The other.
+        #[serde(default = "up")]
+        to: [f32; 3],
     },
     /// The triangles of a model. Only a closed one contains anything.
     Mesh {
@@ -137,6 +170,7 @@ pub enum Shape {
         /// Stretches it along its own axes.
         #[serde(default = "unit_cube")]
         #[schemars(inner(range(min = 1e-6, max = 1e6)))]
+        #[schemars(extend("x-fixed" = true))]
         scale: [f32; 3],
     },
 }

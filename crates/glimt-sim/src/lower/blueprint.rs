@@ -1,26 +1,32 @@
 //! Everything about an effect that does not depend on the processor.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 
-use glimt_doc::{Error, Fault, Limits};
+use glimt_doc::{Error, Fault, path};
+use glimt_kernel::expression::Expression;
 use glimt_kernel::{Column, Graph, trace};
 use serde_json::Value;
 
 use super::birth::{Origin, trace_birth};
+use super::control::Stage;
 use super::draw::trace_draw;
+use super::emitters::EmitterPlan;
+use super::fields::{Formula, mistaken};
 use super::frame::{Frame, Root};
 use super::given::{GivenColumn, file_columns, trace_given};
 use super::layout::{column, uniform};
 use super::meetings::Meetings;
 use super::module::Module;
 use super::particle::Particle;
-use super::scope::{Scope, Site, Tables};
+use super::scope::{Scope, Site};
+use super::tables::Tables;
 use crate::Registry;
-use crate::effect::{Effect, Emitter, MAX_CAPACITY, Parameter, Space};
+use crate::effect::{Effect, MAX_CAPACITY, Parameter, Space};
 
 /// The most values that an effect's graphs may have together. The examples have a few thousand.
 const MAX_SIZE: usize = 1_000_000;
+/// The most steps that a prewarm may take.
+const MAX_PREWARM: f64 = 250_000.0;
 
 /// What asks for births in a group.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,24 +45,15 @@ pub(crate) struct GroupGraphs {
     pub sources: Vec<(SourceKind, Graph)>,
 }
 
-pub(crate) struct EmitterPlan {
-    pub emitter: Emitter,
-    pub site: Site,
-    /// Its own group, then the others that it feeds.
-    pub groups: Vec<usize>,
-    /// The uniforms of `flow` and `active`.
-    pub flow: usize,
-    pub active: usize,
-}
-
 /// What stays of a blueprint once its graphs are compiled.
 pub(crate) struct Plan {
     /// With the defaults of its modules filled in.
     pub effect: Effect,
     pub document: Value,
-    pub limits: HashMap<String, Limits>,
     pub tables: Tables,
     pub emitters: Vec<EmitterPlan>,
+    /// The uniform of the share of births that the level of detail leaves.
+    pub lod_slot: Option<usize>,
     /// The salt of each group, which tells it apart across a reload.
     pub salts: Vec<u32>,
     pub meetings: Meetings,
@@ -69,6 +66,8 @@ pub(crate) struct Blueprint {
     pub groups: Vec<GroupGraphs>,
     /// The programs that the meetings name by their index.
     pub others: Vec<(Blocks, Graph)>,
+    /// They run in turn for each instance, before its step.
+    pub stages: Vec<Stage>,
 }
 
 /// What a program runs over.
@@ -83,9 +82,8 @@ pub(crate) enum Blocks {
 
 impl Blueprint {
     pub fn new(effect: &Effect, registry: &Registry, given_columns: &[GivenColumn]) -> Result<Self, Error> {
-        registry.schema().validate(&effect.to_value())?;
-        check_groups(effect)?;
-        let mut effect = effect.clone();
+        let mut effect = effect.validated(registry)?;
+        check_sizes(&effect)?;
         let top = Site::default().placed(Space::Parent, effect.transform);
         let sites = top.items("groups", effect.groups.iter().map(|group| (group.name.as_str(), "")));
         let mut groups = Vec::new();
@@ -94,18 +92,21 @@ impl Blueprint {
             let sites = site.items("modifiers", group.modifiers.iter().map(|entry| (&*entry.name, &*entry.kind)));
             let mut modules = Vec::new();
             for (entry, site) in group.modifiers.iter_mut().zip(sites) {
-                let unreadable = || Error::new(Fault::WrongType, &site.path, "the module does not accept these fields");
                 let module;
-                (module, *entry) = registry.read(entry).ok_or_else(unreadable)?;
+                (module, *entry) = registry.read(entry).ok_or_else(|| unreadable(&site.path))?;
                 modules.extend(entry.active.then(|| (site.placed(entry.space, entry.transform), module)));
             }
             groups.push((site, modules));
         }
-        let document = effect.to_value();
-        let limits = registry.schema().limits(&document)?;
-
-        let (salts, mut tables): (Vec<_>, _) =
-            (groups.iter().map(|(site, _)| site.salt).collect(), first_tables(&effect));
+        let mut controls = Vec::new();
+        for (index, entry) in effect.controllers.iter_mut().enumerate() {
+            let control;
+            (control, *entry) =
+                registry.read_controller(entry).ok_or_else(|| unreadable(&path::join("controllers", index)))?;
+            controls.push(control);
+        }
+        let (document, salts) = (effect.plain_value(), groups.iter().map(|(site, _)| site.salt).collect::<Vec<_>>());
+        let mut tables = Tables { limits: registry.schema().limits(&document)?, ..first_tables(&effect)? };
         for (group, &salt) in salts.iter().enumerate() {
             let of_hosts = given_columns.iter().filter(|given| given.group_salt == salt).map(|given| given.name);
             for name in file_columns(&effect, group)?.into_iter().chain(of_hosts) {
@@ -114,14 +115,16 @@ impl Blueprint {
         }
         let mut lowering =
             Lowering { effect: &effect, groups, tables: RefCell::new(tables), others: Vec::new(), size: 0 };
-        let emitters = lowering.emitters();
+        let controllers = lowering.controllers(&controls)?;
+        lowering.declare_attributes()?;
+        let (emitters, lod_slot) = (lowering.emitters(), effect.lod.map(|_| lowering.tables.get_mut().scratch(1).slot));
         let (groups, meetings) = lowering.all_graphs(&emitters)?;
+        let rates = lowering.rates(&emitters, lod_slot);
+        let stages = [controllers, lowering.driven_fields(), rates].into_iter().flatten().collect();
         let (tables, others, given_columns) = (lowering.tables.into_inner(), lowering.others, given_columns.to_vec());
-        Ok(Self {
-            plan: Plan { effect, document, limits, tables, emitters, salts, meetings, given_columns },
-            groups,
-            others,
-        })
+        tables.error.first().map_or_else(|| check_formulas(&tables, &document), Err)?;
+        let plan = Plan { effect, document, tables, emitters, lod_slot, salts, meetings, given_columns };
+        Ok(Self { plan, groups, others, stages })
     }
 
     pub fn into_graphs(self) -> Vec<(String, Graph)> {
@@ -132,12 +135,36 @@ impl Blueprint {
             let all = all.into_iter().chain(births);
             all.map(move |(name, graph)| (format!("group {index}: {name}"), graph))
         };
+        let stages = self.stages.into_iter().map(|stage| ("before a step".to_owned(), stage.program));
         let others = self.others.into_iter().map(|(blocks, graph)| (format!("over {blocks:?}"), graph));
-        self.groups.into_iter().enumerate().flat_map(of_group).chain(others).collect()
+        self.groups.into_iter().enumerate().flat_map(of_group).chain(others).chain(stages).collect()
     }
 }
 
-fn check_groups(effect: &Effect) -> Result<(), Error> {
+fn unreadable(path: &str) -> Error {
+    Error::new(Fault::WrongType, path, "its type does not accept these fields")
+}
+
+/// Refuses an expression that nothing has read, unless its part is switched off.
+fn check_formulas(tables: &Tables, document: &Value) -> Result<(), Error> {
+    let is_off = |at: &str| {
+        at.match_indices('/')
+            .any(|(end, _)| document.pointer(&format!("/{}/active", &at[..end])) == Some(&false.into()))
+    };
+    match tables.formulas.iter().find(|(at, formula)| !formula.is_used && !is_off(at)) {
+        Some((at, _)) => Err(Error::new(
+            Fault::Unsupported,
+            at,
+            "this field is not read while the effect runs, so it cannot be an expression",
+        )),
+        None => Ok(()),
+    }
+}
+
+fn check_sizes(effect: &Effect) -> Result<(), Error> {
+    if effect.prewarm * effect.steps_per_second > MAX_PREWARM {
+        return Err(Error::new(Fault::TooLarge, "prewarm", format!("a prewarm takes at most {MAX_PREWARM} steps")));
+    }
     let mut capacity = 0;
     for (index, group) in effect.groups.iter().enumerate() {
         if !group.name.is_empty() && effect.groups[..index].iter().any(|earlier| earlier.name == group.name) {
@@ -153,7 +180,7 @@ fn check_groups(effect: &Effect) -> Result<(), Error> {
     Ok(())
 }
 
-fn first_tables(effect: &Effect) -> Tables {
+fn first_tables(effect: &Effect) -> Result<Tables, Error> {
     let columns = effect.groups.iter().map(|group| {
         let color = column::COLOR.into_iter().filter(|_| group.color.is_some());
         let parameters = Parameter::ALL.into_iter().filter(|&parameter| group.interpolator(parameter).is_some());
@@ -162,7 +189,14 @@ fn first_tables(effect: &Effect) -> Tables {
         names.map(String::from).collect()
     });
     let colliding = vec![false; effect.groups.len()];
-    Tables { uniforms: vec![0; uniform::RESERVED], columns: columns.collect(), colliding, ..Tables::default() }
+    let mut tables =
+        Tables { uniforms: vec![0; uniform::RESERVED], columns: columns.collect(), colliding, ..Tables::default() };
+    tables.vocabulary.attributes = vec![Vec::new(); effect.groups.len()];
+    for (at, text) in &effect.expressions {
+        let expression = Expression::parse(text).map_err(|mistake| mistaken(at, &mistake))?.into();
+        tables.formulas.insert(at.clone(), Formula { expression, is_used: false });
+    }
+    Ok(tables)
 }
 
 type GroupModules = Vec<(Site, Box<dyn Module>)>;
@@ -176,30 +210,22 @@ pub(super) struct Lowering<'a> {
 }
 
 impl Lowering<'_> {
-    /// The scope of a group. Only a whole step sees the instance move from its previous pose.
-    pub fn scope(&self, group: usize, whole_step: bool) -> Scope<'_> {
+    /// The scope of the effect itself. Only a whole step sees the instance move from its previous pose.
+    pub fn top_scope(&self, whole_step: bool) -> Scope<'_> {
         let (now, before) = (Frame::pose(uniform::POSE), Frame::pose(uniform::PREVIOUS_POSE));
         let velocity = (now.origin - before.origin) * self.effect.steps_per_second as f32;
-        let root = Root { now, before: if whole_step { before } else { now }, velocity, moves: whole_step };
-        Scope { effect: self.effect, tables: &self.tables, site: self.groups[group].0.clone(), root }
+        let root =
+            Root { now, before: if whole_step { before } else { now }, velocity, moves: whole_step, share: None };
+        Scope { effect: self.effect, tables: &self.tables, site: Site::default(), root, subject: None }
     }
 
-    fn emitters(&self) -> Vec<EmitterPlan> {
-        let mut plans = Vec::new();
-        for (index, group) in self.effect.groups.iter().enumerate() {
-            let sites =
-                self.groups[index].0.items("emitters", group.emitters.iter().map(|emitter| (&*emitter.name, "")));
-            for (emitter, site) in group.emitters.iter().zip(sites) {
-                let site = site.placed(emitter.launch.space, emitter.launch.transform);
-                let others =
-                    trace(|| self.scope(index, false).at(site.clone()).groups("also_feeds", &emitter.also_feeds)).1;
-                let groups = [index].into_iter().chain(others).collect();
-                let field = |name, value| self.tables.borrow_mut().field(site.child(name).path, &[value]);
-                let (flow, active) = (field("flow", emitter.flow), field("active", emitter.active.into()));
-                plans.push(EmitterPlan { emitter: emitter.clone(), site, groups, flow, active });
-            }
+    /// That of a group. A local one never sees the instance move.
+    pub fn scope(&self, group: usize, whole_step: bool) -> Scope<'_> {
+        let mut scope = self.top_scope(whole_step).at(self.groups[group].0.clone());
+        if self.effect.groups[group].local {
+            scope.root = Root { moves: whole_step, ..Root::fixed(scope.root.now) };
         }
-        plans
+        scope
     }
 
     /// Traces until the columns are settled: a program may find one that earlier programs should have had.

@@ -76,7 +76,7 @@ impl Particle<'_> {
         let acceleration = self.free_acceleration(modules);
         // Pushes from others add a little to its own travel.
         let reach = velocity.length() * self.dt + (radius * 1.25 + self.dt * self.dt * 20.0);
-        for wall in modules.iter().filter_map(|(site, module)| module.wall(&self.scope.at(site.clone()))) {
+        for wall in self.surfaces_by(modules, |module, scope| module.wall(scope)) {
             wall.list_walls(self.start, (radius, reach), self.dt);
         }
         ((self.start, radius), (velocity, tag), (acceleration, inverse_mass)).to_words()
@@ -89,7 +89,16 @@ impl Lowering<'_> {
         let (mut meets, mut materials) = (vec![vec![false; count]; count], vec![None; count]);
         for module @ (group, index) in self.modules() {
             let (graph, body) = self.ask(module, |module, scope| {
-                module.body(scope).inspect(|body| store_all([body.restitution.0, body.friction.0]))
+                let body = module.body(scope)?;
+                if scope.is_driven("active") {
+                    scope.reject(
+                        "active",
+                        Fault::Unsupported,
+                        "an expression cannot switch collisions between particles",
+                    );
+                }
+                store_all([body.restitution.0, body.friction.0]);
+                Some(body)
             });
             let Some(body) = body else { continue };
             if materials[group].replace(self.add_other(group, Blocks::Single, graph)?).is_some() {

@@ -18,8 +18,17 @@ pub struct Contact<W = Traced> {
     pub mask: Mask<W>,
     /// The place, time and normal.
     pub event: Event<W>,
+    /// How fast it came towards the surface, in metres a second.
+    pub speed: Float<W>,
 }
-bundle!(Contact { mask: Mask, event: Event });
+bundle!(Contact { mask: Mask, event: Event, speed: Float });
+
+impl Contact {
+    /// No contact. Its `event` is only there to be of the type.
+    pub fn none(event: Event) -> Self {
+        Self { mask: false.into(), event, speed: 0.0.into() }
+    }
+}
 
 /// What the bounces so far have made of the step.
 #[derive(Clone)]
@@ -46,10 +55,10 @@ impl Outcome {
         Self { position, velocity, corner, contacts: contacts.collect() }
     }
 
-    fn record(&mut self, surface: usize, mask: Mask, event: Event) {
+    fn record(&mut self, surface: usize, contact: Contact) {
         let earlier = self.contacts[surface];
-        let event = earlier.mask.select_all(earlier.event, event);
-        self.contacts[surface] = Contact { mask: earlier.mask | mask, event };
+        self.contacts[surface] =
+            Contact { mask: earlier.mask | contact.mask, ..earlier.mask.select_all(earlier, contact) };
     }
 }
 
@@ -66,7 +75,7 @@ impl Particle<'_> {
             return Vec::new();
         }
         let solver = Solver { surfaces, step: self.scope.step(), acceleration };
-        let nothing = Contact { mask: false.into(), event: Event { position: [0.0; 3].into(), ..self.event_now() } };
+        let nothing = Contact::none(Event { position: [0.0; 3].into(), ..self.event_now() });
         let free = Outcome {
             position: self.position,
             velocity: self.velocity,
@@ -87,14 +96,15 @@ impl Solver<'_> {
             let (first, index, material) = self.first_crossing(leg, &near);
             so_far.unless(first.mask, || {
                 let is = |surface: usize| index.equals(surface as u32);
-                let Bounce { position, velocity, since, arrived } =
+                let Bounce { position, velocity, since, arrived, speed } =
                     bounce(leg.to, so_far.velocity, first.normal, first.depth, self.acceleration, time, material);
                 let mut next = Outcome { position, velocity, ..so_far.clone() };
                 if bounces == 0 {
                     next.corner = first.position;
                 }
                 let event = Event { position: first.position, rest: since, normal: first.normal };
-                (0..self.surfaces.len()).for_each(|surface| next.record(surface, arrived & is(surface), event));
+                (0..self.surfaces.len())
+                    .for_each(|surface| next.record(surface, Contact { mask: arrived & is(surface), event, speed }));
                 if bounces == BOUNCES {
                     return Outcome { position: leg.from, ..next };
                 }

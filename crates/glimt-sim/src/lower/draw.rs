@@ -3,7 +3,7 @@
 use glimt_kernel::{Bundle, Column, Float, Type, Uint, Vec3};
 
 use super::color;
-use super::layout::column;
+use super::layout::{column, uniform};
 use super::particle::Particle;
 use super::scope::Scope;
 use super::step::Modules;
@@ -28,7 +28,7 @@ pub(crate) fn sprite_columns(effect: &Effect, group: usize) -> usize {
 pub(super) fn trace_draw(scope: &Scope, group: usize, modules: &Modules) {
     let settings = &scope.effect.groups[group];
     let mut particle = Particle::load(scope.clone(), group, Column::Input);
-    let (columns, stored, look) = (sprite_columns(scope.effect, group), particle.position, &settings.renderer);
+    let (columns, mut stored, look) = (sprite_columns(scope.effect, group), particle.position, &settings.renderer);
     let rewind = Float::load(Column::State(columns));
     if let Some(name) = look.mesh.as_ref().filter(|name| scope.effect.assets.mesh(name).is_none()) {
         scope.want("renderer/mesh", name, AssetKind::Mesh);
@@ -46,6 +46,10 @@ pub(super) fn trace_draw(scope: &Scope, group: usize, modules: &Modules) {
     particle.interpolate_parameters(Tracks::Repeatable);
     particle.interpolate_color(Tracks::Repeatable);
 
+    let own_radius = particle.view().number("radius", settings.radius) * scope.placement().scale();
+    if settings.local {
+        stored = particle.carry(uniform::POSE, uniform::SHOWN_POSE)(stored);
+    }
     let mut packed = (Uint::from(u32::MAX), Uint::from(u32::MAX));
     if particle.has(column::COLOR[0]) {
         packed = column::COLOR.map(|name| Uint(particle.word(name, Type::Uint))).into();
@@ -53,8 +57,7 @@ pub(super) fn trace_draw(scope: &Scope, group: usize, modules: &Modules) {
             packed = color::packed_to_linear(packed.0, packed.1);
         }
     }
-    let radius =
-        particle.parameter(Parameter::Scale) * (scope.number("radius", settings.radius) * scope.placement().scale());
+    let radius = particle.parameter(Parameter::Scale) * own_radius;
     let [angle, frame] = [Parameter::Angle, Parameter::Frame].map(|parameter| particle.parameter(parameter));
     let common = (particle.position, unborn.select(0.0.into(), radius), packed, (angle, frame));
     let own = match look.form {

@@ -23,10 +23,10 @@ impl Particle<'_> {
             advance_over_plane(self.start, self.velocity, self.age, self.lifetime, by, radius, sheet, tilted);
         let expired = self.take(moved);
 
-        let free = (self.position, self.velocity, Contact { mask: false.into(), event: self.event_now() });
+        let free = (self.position, self.velocity, Contact::none(self.event_now()));
         let contact;
         (self.position, self.velocity, contact) = when(touches, free, || {
-            let Bounce { position, velocity, since, arrived } =
+            let Bounce { position, velocity, since, arrived, speed } =
                 bounce_off_plane(free.0, free.1, from, forces.acceleration, self.dt, radius, sheet, material, tilted);
             // The way back along the plane is straight. The height is the one that a contact has.
             let rough = position - velocity * since;
@@ -34,7 +34,7 @@ impl Particle<'_> {
             let normal = sheet.normal * gaps.side.turn(1.0.into());
             let skin = normal.skin(rough, material.size);
             let event = Event { position: normal.raise(rough, skin - gaps.depth()), rest: since, normal };
-            (position, velocity, Contact { mask: arrived, event })
+            (position, velocity, Contact { mask: arrived, event, speed })
         });
         self.corner = Some(contact.event.position);
         (expired, contact)

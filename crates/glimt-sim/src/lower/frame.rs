@@ -94,6 +94,22 @@ impl Frame {
         onto_axes(point, x, y, z, self.origin)
     }
 
+    /// The inverse of [`Self::point`].
+    pub fn local_point(&self, point: Vec3) -> Vec3 {
+        let [x, y, z] = self.axes.map(|axis| axis * (1.0 / self.scale));
+        onto_axes(point, x, y, z, self.origin)
+    }
+
+    /// Turns and scales a velocity or a force out of this frame.
+    pub fn vector(&self, local: Vec3) -> Vec3 {
+        Self { axes: self.axes.map(|axis| axis * self.scale), ..*self }.direction(local)
+    }
+
+    /// The inverse of [`Self::vector`].
+    pub fn local_vector(&self, vector: Vec3) -> Vec3 {
+        Self { origin: zero(), ..*self }.local_point(vector)
+    }
+
     /// The inverse of [`Self::unscaled_local`].
     pub fn unscaled_point(&self, local: Vec3) -> Vec3 {
         self.combine(local, self.origin)
@@ -127,11 +143,13 @@ pub(crate) struct Root {
     pub velocity: Vec3,
     /// The program covers a whole step, and so sees things move from where they were.
     pub moves: bool,
+    /// It is about a moment this far through the step, where expressions have moved things only so far.
+    pub share: Option<Float>,
 }
 
 impl Root {
     pub fn fixed(frame: Frame) -> Self {
-        Self { now: frame, before: frame, velocity: zero(), moves: false }
+        Self { now: frame, before: frame, velocity: zero(), moves: false, share: None }
     }
 }
 

@@ -5,7 +5,7 @@ use glimt_kernel::{Column, Float, Mask, Type, Uint, Vec3};
 
 use super::color::{self, Rgba};
 use super::layout::{column, uniform};
-use super::particle::{Particle, first_value};
+use super::particle::Particle;
 use super::scope::Scope;
 use super::step::Modules;
 use super::track::Tracks;
@@ -64,6 +64,7 @@ pub(super) fn trace_given(scope: &Scope, group: usize, modules: &Modules) {
         (Particle::newborn(scope, group, id, Uint::uniform(uniform::SEED)), scope.placement());
     (particle.position, particle.velocity) = (placement.point(position), placement.vector(velocity));
     (particle.start, particle.age) = (particle.position, or(age, 0.0.into()));
+    particle.settle_birth();
     if !settings.immortal {
         particle.lifetime = or(lifetime, particle.lifetime);
     }
@@ -77,16 +78,14 @@ pub(super) fn trace_given(scope: &Scope, group: usize, modules: &Modules) {
     particle.interpolate_color(Tracks::All);
     if particle.has(column::COLOR[0]) {
         let given = Rgba::new(&srgb.map(|channel| or(channel, 0.0.into())));
-        let (low, high) =
-            color::pack(if settings.color_space == ColorSpace::Linear { given.to_linear() } else { given });
+        let (low, high) = color::pack(given.converted(ColorSpace::Srgb, settings.color_space));
         for (name, given) in column::COLOR.into_iter().zip([low, high]) {
-            let own =
-                if settings.color.is_some() { Uint(particle.word(name, Type::Uint)) } else { first_value(name).into() };
+            let own = Uint(particle.word(name, Type::Uint));
             particle.set_word(name, is_given(srgb[0]).select(given, own).0);
         }
     }
     // They were not born here, so they ask for no births.
     particle.present = false.into();
-    particle.for_each(modules, |module, scope, particle| module.birth(scope, particle));
+    particle.call_birth_hooks(modules);
     particle.finish(particle.killed());
 }

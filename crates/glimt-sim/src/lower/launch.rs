@@ -2,20 +2,35 @@
 
 use glimt_kernel::{Float, Vec3, math};
 
-use super::frame::Frame;
+use super::frame::{Frame, Root};
 use super::particle::Particle;
 use super::scope::Scope;
-use crate::effect::{Aim, Launch};
+use crate::effect::{Aim, Launch, Space};
 use crate::zones::{PlacedZone, direction_about_y};
 
-impl Particle<'_> {
+/// How fast expressions move an emitter.
+fn driven_velocity(scope: &Scope, launch: &Launch) -> Vec3 {
+    if scope.effect.expressions.is_empty() {
+        return [0.0; 3].into();
+    }
+    let [before, now] = [0.0, 1.0].map(|share| {
+        let root = Root { share: Some(share.into()), ..Root::fixed(Frame::at([0.0; 3].into())) };
+        PlacedZone::new(&Scope { root, ..scope.clone() }, "zone", &launch.zone).centre()
+    });
+    let velocity = (now - before) * (1.0 / scope.step());
+    if scope.site.space == Space::World { velocity } else { scope.root.now.vector(velocity) }
+}
+
+impl<'a> Particle<'a> {
     /// Starts the particle from an emitter that moves at `carried`.
-    pub(super) fn launch(&mut self, scope: &Scope, launch: &Launch, carried: Vec3) {
-        let placement = scope.placement();
-        let zone = PlacedZone::new(scope, "zone", &launch.zone);
+    pub(super) fn launch(&mut self, scope: &Scope<'a>, launch: &Launch, carried: Vec3) {
+        let seen = |particle: &Self| Scope { subject: particle.view().subject, ..scope.clone() };
+        let (placement, zone) = (scope.placement(), PlacedZone::new(&seen(self), "zone", &launch.zone));
         let face;
         (self.position, face) = zone.sample(&|label| self.random(scope, label), launch.surface, self.radius());
-
+        self.start_attributes();
+        let scope = &seen(self);
+        let carried = carried + driven_velocity(scope, launch);
         let within = |low: Float, high| {
             direction_about_y(low.lerp(high, self.random(scope, "tilt")), self.random(scope, "turn"))
         };

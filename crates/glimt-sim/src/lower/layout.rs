@@ -11,7 +11,16 @@ pub(crate) mod uniform {
     pub const SEED: usize = 19;
     /// The instance's row in its runtime.
     pub const ROW: usize = 20;
-    pub const RESERVED: usize = 21;
+    /// Its seconds, up to the end of the step.
+    pub const TIME: usize = 21;
+    /// Metres from it to the viewer.
+    pub const VIEWER_DISTANCE: usize = 22;
+    /// The seconds that controllers go on by.
+    pub const ELAPSED: usize = 23;
+    /// The pose at which the particles of local groups are, and the one that they are drawn at.
+    pub const CARRIED_POSE: usize = 24;
+    pub const SHOWN_POSE: usize = 32;
+    pub const RESERVED: usize = 40;
 }
 
 /// A request for births, as a row of words. A birth program has the same fields as input columns.
@@ -30,7 +39,9 @@ pub(crate) mod request {
     pub const VELOCITY: usize = 9;
     /// The emitter's x and y axes, which only a turned emitter has.
     pub const AXES: usize = 12;
-    pub const LONGEST: usize = 18;
+    /// The parent's packed colour, for children that inherit it.
+    pub const COLOR: usize = 18;
+    pub const LONGEST: usize = 20;
     /// A column only: the instance's seed. As a uniform it would keep alike instances from sharing their values.
     pub const SEED: usize = LONGEST;
 }
@@ -45,6 +56,8 @@ pub(crate) mod column {
 
     /// Red and green, then blue and opacity, at 16 bits each in the group's colour space.
     pub const COLOR: [&str; 2] = ["red_green", "blue_alpha"];
+    /// The colour that was inherited, where it is needed again.
+    pub const TINT: [&str; 2] = ["tint_red_green", "tint_blue_alpha"];
     /// What contacts with other particles add to the position in this step, the solver's tag, and what they add to
     /// the velocity.
     pub const CONTACT: [&str; 7] = ["shift_x", "shift_y", "shift_z", "contact_tag", "kick_x", "kick_y", "kick_z"];
@@ -59,5 +72,5 @@ pub(crate) mod column {
     pub const NAMED: &str = "named ";
 }
 
-/// The list of lanes that died. The lists of a group's requests follow.
+/// The list of lanes that died. The lists of a group's requests and reports follow.
 pub(crate) const DEATHS: usize = 0;

@@ -66,6 +66,8 @@ pub(crate) struct Meetings {
     pub solids: Vec<SolidPlan>,
     /// For each group, the position and size of each particle, for hosts' queries.
     pub spheres: Vec<Load>,
+    /// Each local group, and the program that takes it along.
+    pub carriers: Vec<(usize, usize)>,
 }
 
 /// Stores words to the state columns from the first on.
@@ -81,7 +83,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn meetings(&mut self) -> Result<Meetings, Error> {
-        let mut meetings = Meetings { systems: self.systems()?, ..Meetings::default() };
+        let mut meetings = Meetings { systems: self.systems()?, carriers: self.carriers()?, ..Meetings::default() };
         for module in self.modules() {
             meetings.sums.extend(self.sums(module)?);
             meetings.fields.extend(self.field(module)?);
@@ -102,6 +104,7 @@ impl Lowering<'_> {
         let (graph, width) = trace(|| {
             let mut particle = Particle::load(self.scope(group, true), group, Column::Input);
             particle.begin_step(particle.scope.step().into());
+            particle.settle_life();
             particle.present = false.into();
             let mut words = words(&mut particle, &self.groups[group].1);
             let width = words.len().div_ceil(4);

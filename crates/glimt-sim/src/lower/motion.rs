@@ -13,14 +13,16 @@ pub(super) const CALM: f32 = 1e-17;
 
 /// What acts on a particle throughout a step.
 #[derive(Clone, Copy)]
-pub(super) struct Forces {
-    pub acceleration: Vec3,
+pub(super) struct Forces<W = Traced> {
+    pub acceleration: Vec3<W>,
     /// The rate at which velocity decays.
-    pub drag: Float,
-    pub displacement: Vec3,
+    pub drag: Float<W>,
+    pub displacement: Vec3<W>,
     /// Added to the velocity at the end.
-    pub impulse: Vec3,
+    pub impulse: Vec3<W>,
 }
+
+bundle!(Forces { acceleration: Vec3, drag: Float, displacement: Vec3, impulse: Vec3 });
 
 impl Forces {
     pub fn none() -> Self {

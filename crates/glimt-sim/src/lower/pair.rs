@@ -96,7 +96,7 @@ impl Lowering<'_> {
             (other.position, other.start) = (own.position + offset, own.position + offset);
             let distance_squared = Float::load(Column::Input(DISTANCE_SQUARED));
             let mut pair = Pair { neighbourhood: index, own, other, offset, distance_squared, terms: Vec::new() };
-            module.pair(scope, &mut pair);
+            module.pair(&pair.own.view().at(scope.site.clone()), &mut pair);
             store_all(pair.terms.iter().map(|term| term.2));
             let column = |(name, part, _): &(String, _, _)| {
                 self.tables.borrow_mut().column(group, &sum_column(scope, name, *part))

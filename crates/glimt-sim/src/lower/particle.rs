@@ -1,9 +1,11 @@
 //! One particle, as traced values.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use glimt_kernel::{Bundle, Column, Float, Mask, Traced, Type, Uint, Vec3, math};
 
+use super::contact::Contact;
 use super::layout::{column, uniform};
 use super::motion::{self, Forces};
 use super::scope::{Scope, salted};
@@ -14,12 +16,13 @@ use crate::zones::Leg;
 /// Where the attributes that a program has not set come from.
 #[derive(Clone, Copy)]
 pub(super) enum Stored {
-    /// The particle is new, and they are 0.
+    /// The particle is new, and they have their [`first_value`].
     Nowhere,
     In(fn(usize) -> Column),
 }
 
 /// A particle, as modules see it. Positions are relative to its instance's origin.
+#[derive(Clone)]
 pub struct Particle<'a> {
     /// In metres. While the exact integrator collects forces, this is the middle of the step.
     pub position: Vec3,
@@ -40,6 +43,8 @@ pub struct Particle<'a> {
     /// Its motion must be checked at the end of the program.
     pub(super) may_overflow: bool,
     pub(super) kills: Vec<(Mask, Event)>,
+    /// The one that its actions are about.
+    pub(super) contact: Option<Contact>,
     pub(super) group: usize,
     pub(super) id: [Uint; 2],
     seed: Uint,
@@ -67,6 +72,7 @@ impl<'a> Particle<'a> {
             present: true.into(),
             may_overflow: true,
             kills: Vec::new(),
+            contact: None,
             group,
             id,
             seed,
@@ -104,6 +110,30 @@ impl<'a> Particle<'a> {
         self.attributes.iter().for_each(|(&index, value)| value.store(index));
     }
 
+    /// Its group's scope, in which expressions are about the particle as it is now.
+    pub(super) fn view(&self) -> Scope<'a> {
+        Scope { subject: Some(Rc::new(self.clone())), ..self.scope.clone() }
+    }
+
+    /// Takes back what has changed since `before`, except where `mask` is set.
+    pub(super) fn undo_unless(&mut self, mask: Mask, before: &Self) {
+        (self.position, self.velocity, self.lifetime) = mask.select_all(
+            (self.position, self.velocity, self.lifetime),
+            (before.position, before.velocity, before.lifetime),
+        );
+        self.forces = self.forces.zip(before.forces).map(|(now, before)| mask.select_all(now, before));
+        for (&index, word) in
+            self.attributes.iter_mut().filter(|(index, word)| before.attributes.get(index) != Some(word))
+        {
+            let name = before.scope.tables.borrow().columns[before.group][index].clone();
+            let earlier = before.word(&name, word.ty());
+            *word = match word.ty() {
+                Type::Float => mask.select(Float(*word), Float(earlier)).0,
+                _ => mask.select(Uint(*word), Uint(earlier)).0,
+            };
+        }
+    }
+
     fn find_column(&self, name: &str) -> Option<usize> {
         self.scope.tables.borrow().find_column(self.group, name)
     }
@@ -115,7 +145,7 @@ impl<'a> Particle<'a> {
     pub(super) fn word(&self, name: &str, ty: Type) -> Traced {
         let index = self.column(name);
         self.attributes.get(&index).copied().unwrap_or_else(|| match self.stored {
-            Stored::Nowhere => Traced::from_constant(ty, 0),
+            Stored::Nowhere => Traced::from_constant(ty, first_value(name)),
             Stored::In(bank) => Traced::load(ty, bank(index)),
         })
     }
@@ -166,9 +196,7 @@ impl<'a> Particle<'a> {
 
     /// One of its parameters, with angles in radians.
     pub fn parameter(&self, parameter: Parameter) -> Float {
-        let unset = self.is_new()
-            && self.find_column(parameter.name()).is_some_and(|index| !self.attributes.contains_key(&index));
-        if unset || !self.has(parameter.name()) {
+        if !self.has(parameter.name()) {
             return parameter.default_value().into();
         }
         Float(self.word(parameter.name(), Type::Float))
@@ -195,7 +223,7 @@ impl<'a> Particle<'a> {
         let group = &self.scope.effect.groups[self.group];
         let (field, radius) =
             group.collision_radius.map_or(("radius", group.radius), |radius| ("collision_radius", radius));
-        self.parameter(Parameter::Scale).abs() * (self.scope.number(field, radius) * self.scope.placement().scale())
+        self.parameter(Parameter::Scale).abs() * (self.view().number(field, radius) * self.scope.placement().scale())
     }
 
     pub(super) fn collides(&self) -> bool {
@@ -280,9 +308,9 @@ impl<'a> Particle<'a> {
 
 /// What a particle has in a column before anything sets it.
 pub(crate) fn first_value(name: &str) -> u32 {
-    match Parameter::ALL.into_iter().find(|parameter| parameter.name() == name) {
+    match Parameter::named(name) {
         Some(parameter) => parameter.default_value().to_bits(),
-        None if column::COLOR.contains(&name) => u32::MAX,
+        None if column::COLOR.contains(&name) || column::TINT.contains(&name) => u32::MAX,
         None => 0,
     }
 }

@@ -24,8 +24,9 @@ pub(super) struct Bounce<W = Traced> {
     pub since: Float<W>,
     /// It came from a distance, and was not resting there.
     pub arrived: Mask<W>,
+    pub speed: Float<W>,
 }
-bundle!(Bounce { position: Vec3, velocity: Vec3, since: Float, arrived: Mask });
+bundle!(Bounce { position: Vec3, velocity: Vec3, since: Float, arrived: Mask, speed: Float });
 
 /// Works back from where the particle would have ended, `depth` (which is negative) from the surface. The
 /// path is taken as a parabola, so that a bounce neither gains nor loses energy.
@@ -54,6 +55,7 @@ pub(super) fn rebound<W: Word>(
         velocity: normal.raise(velocity - lost, rise + (regained - approach)),
         since,
         arrived,
+        speed: impact,
     }
 }
 

@@ -35,7 +35,12 @@ impl Solid {
         let round =
             |radius, height: Float| Vec3::new(own.number("radius", radius), height, own.number("radius", radius));
         let (shape, size) = match zone.shape {
-            Shape::Point => return None,
+            Shape::Point | Shape::Line { .. } => return None,
+            Shape::Cone { radius, tip_radius, height, .. } => {
+                let widest = own.number("radius", radius).max(own.number("tip_radius", tip_radius));
+                let shape = SolidShape::Cone { taper: (radius - tip_radius) / radius.max(tip_radius).max(1e-20) };
+                (shape, Vec3::new(widest, own.number("height", height) * 0.5, widest))
+            }
             Shape::Sphere { radius } => (SolidShape::Sphere, round(radius, own.number("radius", radius))),
             Shape::Plane { .. } => (SolidShape::Plane, [1.0; 3].into()),
             Shape::Ring { radius, inner_radius, .. } => {
@@ -49,7 +54,7 @@ impl Solid {
                 (SolidShape::Mesh(scope.effect.assets.mesh(file)?.clone()), scale.into())
             }
         };
-        let color = Rgba::new(&scope.numbers(color_field, &color.to_floats())).to_linear();
+        let color = Rgba::new(&scope.colors(color_field, &[color])).to_linear();
         Some(Self { shape, is_container, zone: PlacedZone::new(scope, field, zone), size, color })
     }
 }

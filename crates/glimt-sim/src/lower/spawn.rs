@@ -2,8 +2,9 @@
 
 use glimt_kernel::{Bundle, Float, Mask, Traced, Uint, Vec3, append, bundle, math};
 
+use super::color;
 use super::frame::Frame;
-use super::layout::{DEATHS, request};
+use super::layout::request;
 use super::particle::Particle;
 use super::scope::{Scope, Site};
 use crate::effect::{Action, Align, BirthTiming, Launch, Spawn};
@@ -48,6 +49,8 @@ pub(crate) struct Link {
     pub target: usize,
     /// Words in a request.
     pub width: usize,
+    /// Its requests have axes.
+    pub is_turned: bool,
 }
 
 /// The high word of a child's id has this bit set and none above, so that an id fits a double exactly
@@ -84,7 +87,13 @@ impl Particle<'_> {
             if let Some(Frame { axes: [x, y, _], .. }) = turned {
                 (x, y).put_into(&mut row);
             }
-            scope.tables.borrow_mut().links[link].width = row.len() + 1;
+            if launch.inherit_color {
+                let space = scope.effect.groups[scope.tables.borrow().links[link].target].color_space;
+                row.resize(request::COLOR - 1, Float::from(0.0).0);
+                color::pack(self.color_in(space)).put_into(&mut row);
+            }
+            let link = &mut scope.tables.borrow_mut().links[link];
+            (link.width, link.is_turned) = (row.len() + 1, turned.is_some());
             row
         });
     }
@@ -92,11 +101,20 @@ impl Particle<'_> {
     /// The index and list of the link for a site, which is added on first use.
     fn link(&self, scope: &Scope, site: &Site, group: &str, launch: &Launch) -> (usize, usize) {
         let target = scope.group("group", group);
+        let list = scope.tables.borrow().next_list(self.group);
         let links = &mut scope.tables.borrow_mut().links;
         let index = links.iter().position(|link| link.site.path == site.path).unwrap_or_else(|| {
-            let list = DEATHS + 1 + links.iter().filter(|link| link.parent == self.group).count();
             let (site, owner, launch) = (site.clone(), scope.site.clone(), launch.clone());
-            links.push(Link { site, launch, owner, parent: self.group, list, target, width: request::AXES });
+            links.push(Link {
+                site,
+                launch,
+                owner,
+                parent: self.group,
+                list,
+                target,
+                width: request::AXES,
+                is_turned: false,
+            });
             links.len() - 1
         });
         (index, links[index].list)

@@ -11,7 +11,7 @@ use super::scope::{Scope, Site};
 use super::spawn::Event;
 use super::surface::Surface;
 use super::track::Tracks;
-use crate::effect::Integrator;
+use crate::effect::{EventKind, Integrator};
 
 /// A group's active modules.
 pub(super) type Modules = [(Site, Box<dyn Module>)];
@@ -20,7 +20,28 @@ impl<'a> Particle<'a> {
     /// Calls a hook of each module in turn.
     pub(super) fn for_each(&mut self, modules: &Modules, hook: impl Fn(&dyn Module, &Scope, &mut Self)) {
         for (site, module) in modules {
-            hook(module.as_ref(), &self.scope.at(site.clone()), self);
+            self.call(site, true, |scope, particle| hook(module.as_ref(), scope, particle));
+        }
+    }
+
+    /// A module that is not active yet still sets up what it will need.
+    pub(super) fn call_birth_hooks(&mut self, modules: &Modules) {
+        for (site, module) in modules {
+            self.call(site, false, |scope, particle| module.birth(scope, particle));
+        }
+    }
+
+    /// Calls a hook. Where an expression switches its module off it kills and spawns nothing, and the rest is `undone`.
+    fn call(&mut self, site: &Site, undone: bool, hook: impl FnOnce(&Scope, &mut Self)) {
+        let scope = self.view().at(site.clone());
+        let Some(active) = scope.condition("active") else { return hook(&scope, self) };
+        let before = self.clone();
+        self.present = self.present & active;
+        hook(&scope, self);
+        self.present = before.present;
+        self.kills[before.kills.len()..].iter_mut().for_each(|kill| kill.0 = kill.0 & active);
+        if undone {
+            self.undo_unless(active, &before);
         }
     }
 
@@ -35,7 +56,8 @@ impl<'a> Particle<'a> {
         };
         self.extend_trail();
         let dead = expired | self.killed();
-        self.act(&self.scope.clone(), ("on_death", &group.on_death), dead, false, &Self::death);
+        self.act(&self.view(), ("on_death", &group.on_death), dead, false, &Self::death);
+        self.tell_host(EventKind::Death, None, dead, || (self.death(), 0.0.into()));
         dead
     }
 
@@ -82,14 +104,13 @@ impl<'a> Particle<'a> {
         self.interpolate_parameters(Tracks::Changing);
         let mut bounced = false;
         for (site, module) in modules {
-            let scope = self.scope.at(site.clone());
-            module.force(&scope, self);
-            if !bounced && module.surface(&scope).is_some() {
+            self.call(site, true, |scope, particle| module.force(scope, particle));
+            if !bounced && module.surface(&self.view().at(site.clone())).is_some() {
                 let contacts = self.bounce(&self.surfaces(modules), [0.0; 3].into());
                 self.report(modules, &contacts);
                 bounced = true;
             }
-            module.after(&scope, self);
+            self.call(site, true, |scope, particle| module.after(scope, particle));
         }
         expired
     }
@@ -107,18 +128,42 @@ impl<'a> Particle<'a> {
     }
 
     fn surfaces(&self, modules: &Modules) -> Vec<Surface> {
-        modules.iter().filter_map(|(site, module)| module.surface(&self.scope.at(site.clone()))).collect()
+        self.surfaces_by(modules, |module, scope| module.surface(scope))
+    }
+
+    pub(super) fn surfaces_by(
+        &self,
+        modules: &Modules,
+        hook: fn(&dyn Module, &Scope) -> Option<Surface>,
+    ) -> Vec<Surface> {
+        let surface = |(site, module): &(Site, Box<dyn Module>)| {
+            let scope = self.view().at(site.clone());
+            Some(hook(module.as_ref(), &scope)?.only_where(scope.condition("active").unwrap_or(true.into())))
+        };
+        modules.iter().filter_map(surface).collect()
     }
 
     /// Tells each module that has a surface of its contact.
     fn report(&mut self, modules: &Modules, contacts: &[Contact]) {
         let mut contacts = contacts.iter();
         for (site, module) in modules {
-            let scope = self.scope.at(site.clone());
+            let scope = self.view().at(site.clone());
             if let Some(contact) = module.surface(&scope).and_then(|_| contacts.next()) {
-                module.contact(&scope, self, contact);
+                self.touch(module.as_ref(), &scope, contact);
             }
         }
+    }
+
+    /// Tells the host and a module of a contact.
+    pub(crate) fn touch(&mut self, module: &dyn Module, scope: &Scope, contact: &Contact) {
+        let modifier = scope.site.path.rsplit('/').next().and_then(|index| index.parse().ok());
+        self.tell_host(EventKind::Contact, modifier, contact.mask, || {
+            let Event { position, normal, .. } = contact.event;
+            (Event { position: position - normal * self.radius(), ..contact.event }, contact.speed)
+        });
+        self.contact = Some(*contact);
+        module.contact(&self.view().at(scope.site.clone()), self, contact);
+        self.contact = None;
     }
 
     /// Where and when it died, given that it has.

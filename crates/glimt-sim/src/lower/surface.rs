@@ -63,34 +63,42 @@ enum Kind {
 }
 
 /// Something that particles bounce off.
-pub struct Surface(Kind);
+pub struct Surface {
+    kind: Kind,
+    is_solid: Mask,
+}
 
 impl Surface {
     /// A zone that is solid from some sides. A particle gets `restitution` of its speed towards the surface back, and
     /// loses `friction` of its speed along it in a bounce, or in 1/60 s of sliding.
     pub fn of_zone(zone: PlacedZone, sides: Sides, restitution: Float, friction: Float) -> Self {
-        Self(Kind::Zone(Box::new(ZoneSurface { zone, sides, restitution, friction })))
+        Self { kind: Kind::Zone(Box::new(ZoneSurface { zone, sides, restitution, friction })), is_solid: true.into() }
     }
 
     /// All the world's [colliders](crate::Collider).
     pub fn of_colliders(scope: &Scope) -> Self {
-        Self(Kind::Colliders(ColliderSurface::new(scope)))
+        Self { kind: Kind::Colliders(ColliderSurface::new(scope)), is_solid: true.into() }
+    }
+
+    pub(super) fn only_where(self, is_solid: Mask) -> Self {
+        Self { is_solid, ..self }
     }
 
     pub(super) fn as_plane(&self) -> Option<(&ZoneSurface, &Plane)> {
-        let Kind::Zone(own) = &self.0 else { return None };
-        Some((own, own.zone.as_plane()?))
+        let Kind::Zone(own) = &self.kind else { return None };
+        own.zone.as_plane().filter(|_| self.is_solid.known() == Some(true)).map(|plane| (&**own, plane))
     }
 
     pub(super) fn may_cross(&self, leg: Leg) -> Mask {
-        match &self.0 {
-            Kind::Zone(own) => own.zone.may_cross(leg, own.sides),
-            Kind::Colliders(colliders) => colliders.may_cross(leg),
-        }
+        self.is_solid
+            & match &self.kind {
+                Kind::Zone(own) => own.zone.may_cross(leg, own.sides),
+                Kind::Colliders(colliders) => colliders.may_cross(leg),
+            }
     }
 
     pub(super) fn cross(&self, leg: Leg) -> (Crossing, Finish) {
-        match &self.0 {
+        match &self.kind {
             Kind::Zone(own) => {
                 let crossing = own.zone.cross(leg, own.sides);
                 (crossing, Finish { velocity: own.zone.velocity_at(crossing.position), ..own.finish() })
@@ -101,7 +109,7 @@ impl Surface {
 
     /// See [`PlacedZone::confine`].
     pub(super) fn confine(&self, point: Vec3, radius: Float, mask: Mask) -> Vec3 {
-        if let Kind::Zone(own) = &self.0 { own.zone.confine(point, radius, mask) } else { point }
+        if let Kind::Zone(own) = &self.kind { own.zone.confine(point, radius, mask) } else { point }
     }
 
     /// Appends the walls that are within `reach` of a ball at the start of a step of `dt` seconds.
@@ -111,10 +119,10 @@ impl Surface {
             walls.into_iter().for_each(|wall| wall.put_into(&mut row));
             row
         };
-        match &self.0 {
+        match &self.kind {
             Kind::Zone(own) => {
                 let (zone, reach) = (&own.zone, reach + own.zone.velocity().length() * dt);
-                append(0, zone.may_be_within(point, reach), || {
+                append(0, zone.may_be_within(point, reach) & self.is_solid, || {
                     row(zone.velocity_at(point), own.friction, zone.walls(point, (radius, reach), own.sides))
                 });
             }
@@ -122,7 +130,7 @@ impl Surface {
             Kind::Colliders(colliders) => {
                 for Wall { gap, normal, finish } in colliders.walls(point, (radius, reach)) {
                     let walls = std::array::from_fn(|index| (if index == 0 { gap } else { NO_WALL.into() }, normal));
-                    append(0, gap.lt(reach), || row(finish.velocity, finish.friction, walls));
+                    append(0, gap.lt(reach) & self.is_solid, || row(finish.velocity, finish.friction, walls));
                 }
             }
         }

@@ -1,10 +1,10 @@
 //! Evaluates interpolators.
 
-use glimt_doc::Fault;
-use glimt_kernel::{Float, units};
+use glimt_kernel::Float;
+use glimt_kernel::expression::Kind;
 
 use super::color::{self, Rgba};
-use super::layout::column;
+use super::curve::Curve;
 use super::particle::Particle;
 use super::scope::Scope;
 use crate::effect::{Color, ColorDraws, ColorSpace, Graph, GraphInput, Interpolator, Parameter, Range};
@@ -71,13 +71,14 @@ impl<T> Track<'_, T> {
 
     fn input(&self, scope: &Scope, graph: &Graph<T>) -> Float {
         let particle = self.particle;
-        let mut x = match (graph.input, graph.input.parameter()) {
+        let driven = scope.evaluated("input", Some(Kind::Number)).map(|value| value.parts()[0].clamp(-1e9, 1e9));
+        let mut x = driven.unwrap_or_else(|| match (graph.input, graph.input.parameter()) {
             (_, Some(parameter)) => particle.parameter(parameter) / parameter.unit(),
             (GraphInput::Age, _) => particle.age,
             (GraphInput::Speed, _) => particle.velocity.length(),
             (GraphInput::SpeedSquared, _) => particle.velocity.dot(particle.velocity),
             _ => particle.life,
-        };
+        });
         let vary = |field, most| {
             let most = scope.number(field, most);
             (-most).lerp(most, particle.random(scope, field))
@@ -92,32 +93,18 @@ impl<T> Track<'_, T> {
     }
 
     fn graph(&self, scope: &Scope, graph: &Graph<T>) -> Evaluated {
-        if let Some(index) = graph.keys.windows(2).position(|pair| pair[1].at < pair[0].at) {
-            scope.reject(
-                &format!("keys/{}/at", index + 1),
-                Fault::OutOfRange,
-                "keys must be in rising order of \"at\"",
-            );
-        }
+        let at: Vec<_> = graph.keys.iter().map(|key| key.at).collect();
         let keys = graph.keys.iter().enumerate();
-        let at: Vec<_> = keys.clone().map(|(index, key)| scope.number(&format!("keys/{index}/at"), key.at)).collect();
         let ends: Vec<_> =
             keys.map(|(index, key)| (self.ends)(scope, &format!("keys/{index}/value"), &key.value)).collect();
-
-        let mut x = self.input(scope, graph);
-        if graph.looping {
-            x = wrap(x, at[0], (at[at.len() - 1] - at[0]).max(1e-20));
-        }
-        let shares: Vec<_> = at.windows(2).map(|at| ramp(x, at[0], 1.0 / (at[1] - at[0]).max(1e-20))).collect();
+        let x = self.input(scope, graph);
         let curve = |end: usize| {
-            let values: Vec<_> = ends.iter().map(|ends| &ends[end.min(ends.len() - 1)]).collect();
-            if let ([from, to], &[t]) = (&values[..], &shares[..]) {
-                return Evaluated::Ramp { from: from.to_vec(), to: to.to_vec(), t };
+            let curve = Curve::new(scope, &at, ends.iter().map(|ends| ends[end.min(ends.len() - 1)].clone()).collect());
+            let x = if graph.looping { curve.wrapped(x) } else { x };
+            match curve.as_ramp(x).filter(|_| !graph.smooth) {
+                Some((from, to, t)) => Evaluated::Ramp { from: from.into(), to: to.into(), t },
+                None => Evaluated::Value(curve.value(x, graph.smooth)),
             }
-            // Every segment adds the part of its rise that the input has passed, so nothing is searched for.
-            Evaluated::Value(values.windows(2).zip(&shares).fold(values[0].clone(), |sum, (pair, &share)| {
-                (0..sum.len()).map(|channel| (pair[1][channel] - pair[0][channel]) * share + sum[channel]).collect()
-            }))
         };
         if ends.iter().all(|ends| ends.len() == 1) {
             return curve(0);
@@ -135,68 +122,61 @@ pub(super) enum Tracks {
     Changing,
     /// Of those, the ones that do not read their own parameter, and so can run twice in a step.
     Repeatable,
-}
-
-impl Tracks {
-    fn include<T>(self, interpolator: &Interpolator<T>, parameter: Option<Parameter>) -> bool {
-        match interpolator {
-            Interpolator::Fixed(_) => self == Self::All,
-            Interpolator::Graph(graph) if parameter.is_some() && graph.input.parameter() == parameter => {
-                self != Self::Repeatable
-            }
-            _ => true,
-        }
-    }
+    /// All that do not read their own parameter.
+    Independent,
 }
 
 impl Particle<'_> {
+    /// Whether the interpolator in a field of the group is among `tracks`.
+    fn runs<T>(&self, tracks: Tracks, field: &str, interpolator: &Interpolator<T>) -> bool {
+        let mut names = self.scope.names_in(field);
+        match interpolator {
+            Interpolator::Fixed(Range::One(_)) if !names.is_empty() => {}
+            Interpolator::Fixed(_) if matches!(tracks, Tracks::Changing | Tracks::Repeatable) => return false,
+            Interpolator::Graph(graph) => names.extend(graph.input.parameter().map(|input| input.name().into())),
+            _ => {}
+        }
+        matches!(tracks, Tracks::All | Tracks::Changing) || names.iter().all(|name| name != field)
+    }
+
     pub(super) fn interpolate_parameters(&mut self, tracks: Tracks) {
         for parameter in Parameter::ALL {
             let interpolator = self.scope.effect.groups[self.group].interpolator(parameter);
-            let Some(interpolator) = interpolator.filter(|&found| tracks.include(found, Some(parameter))) else {
+            let Some(interpolator) = interpolator.filter(|&found| self.runs(tracks, parameter.name(), found)) else {
                 continue;
             };
             let ends = |scope: &Scope, field: &str, range: &Range<f32>| {
                 scope.numbers(field, range.values()).into_iter().map(|end| vec![end * parameter.unit()]).collect()
             };
-            let track = Track { particle: self, scope: self.scope.clone(), ends: &ends, draw_per_channel: false };
+            let track = Track { particle: self, scope: self.view(), ends: &ends, draw_per_channel: false };
             let value = track.evaluate(parameter.name(), interpolator).value()[0];
             self.set_parameter(parameter, value);
         }
     }
 
+    pub(super) fn color_changes(&self) -> bool {
+        let color = &self.scope.effect.groups[self.group].color;
+        color.as_ref().is_some_and(|interpolator| self.runs(Tracks::Changing, "color", interpolator))
+    }
+
     pub(super) fn interpolate_color(&mut self, tracks: Tracks) {
         let group = &self.scope.effect.groups[self.group];
-        let Some(interpolator) = group.color.as_ref().filter(|&found| tracks.include(found, None)) else { return };
+        let Some(interpolator) = group.color.as_ref().filter(|&found| self.runs(tracks, "color", found)) else {
+            return;
+        };
         let ends = |scope: &Scope, field: &str, range: &Range<Color>| {
-            let numbers: Vec<_> = range.values().iter().flat_map(|color| color.to_floats()).collect();
-            let mixed = |srgb: &[Float]| match (group.color_space, Rgba::new(srgb).to_linear()) {
-                (ColorSpace::Linear, Rgba { r, g, b, a }) => vec![r, g, b, a],
-                (ColorSpace::Srgb, _) => srgb.to_vec(),
-            };
-            scope.numbers(field, &numbers).chunks(4).map(mixed).collect()
+            let mixed =
+                |srgb: &[Float]| Rgba::new(srgb).converted(ColorSpace::Srgb, group.color_space).channels().into();
+            scope.colors(field, range.values()).chunks(4).map(mixed).collect()
         };
         let draw_per_channel = group.color_draws == ColorDraws::PerChannel;
-        let track = Track { particle: self, scope: self.scope.clone(), ends: &ends, draw_per_channel };
-        let (low, high) = match track.evaluate("color", interpolator) {
-            Evaluated::Ramp { from, to, t } if !from.iter().chain(&to).any(|end| end.0.varies()) => {
-                color::pack_between(&from, &to, t)
+        let track = Track { particle: self, scope: self.view(), ends: &ends, draw_per_channel };
+        match (track.evaluate("color", interpolator), self.kept_tint()) {
+            (Evaluated::Ramp { from, to, t }, None) if !from.iter().chain(&to).any(|end| end.0.varies()) => {
+                self.set_packed_color(color::pack_between(&from, &to, t))
             }
-            other => color::pack(Rgba::new(&other.value())),
-        };
-        self.set_word(column::COLOR[0], low.0);
-        self.set_word(column::COLOR[1], high.0);
-    }
-}
-
-units! {
-    pub(crate) static UNITS;
-
-    fn ramp(x: Float; start: Float, slope: Float) -> (Float) {
-        ((x - start) * slope).clamp(0.0, 1.0)
-    }
-
-    fn wrap(x: Float; start: Float, period: Float) -> (Float) {
-        x - ((x - start) / period).floor() * period
+            (other, None) => self.set_color(Rgba::new(&other.value())),
+            (other, Some(tint)) => self.set_color(Rgba::new(&other.value()).times(tint)),
+        }
     }
 }

@@ -3,6 +3,7 @@
 
 use glimt_kernel::{Float, Type, Vec3};
 
+use super::frame::Frame;
 use super::particle::Particle;
 use crate::effect::Form;
 
@@ -22,6 +23,16 @@ impl Particle<'_> {
         ((0..count).map(leg).collect(), (steps / effect.steps_per_second) as f32)
     }
 
+    fn set_leg(&mut self, index: usize, leg: Vec3) {
+        names(index).iter().zip(leg.to_array()).for_each(|(name, part)| self.set_word(name, part.0));
+    }
+
+    pub(super) fn turn_trail(&mut self, by: &Frame) {
+        if self.scope.effect.groups[self.group].renderer.form == Form::Trail {
+            self.legs().0.into_iter().enumerate().for_each(|(index, leg)| self.set_leg(index, by.direction(leg)));
+        }
+    }
+
     /// Notes the step that it has just taken. A place is that at the start of a step, since drawing goes back so far.
     pub(super) fn extend_trail(&mut self) {
         if self.scope.effect.groups[self.group].renderer.form != Form::Trail {
@@ -34,7 +45,7 @@ impl Particle<'_> {
                 0 => is_due.select(nothing, leg) + (self.position - self.start),
                 _ => is_due.select(legs[index - 1], leg),
             };
-            names(index).iter().zip(leg.to_array()).for_each(|(name, part)| self.set_word(name, part.0));
+            self.set_leg(index, leg);
         }
         self.set_word(SINCE, (is_due.select(0.0.into(), since) + self.dt).0);
     }

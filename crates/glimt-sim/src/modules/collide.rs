@@ -14,11 +14,10 @@ pub struct Collide {
     #[schemars(range(min = 0, max = 10))]
     pub friction: f32,
     /// The group's particles collide with each other.
-    #[schemars(extend("x-refers-to" = "Group"))]
     pub within: bool,
     /// The names of other groups that they collide with. Those need no `collide` of their own.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    #[schemars(length(max = 31))]
+    #[schemars(length(max = 31), extend("x-refers-to" = "Group"))]
     pub with: Vec<String>,
 }
 

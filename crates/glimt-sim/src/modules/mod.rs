@@ -3,8 +3,10 @@
 mod attacher;
 mod collide;
 mod colliders;
+mod curl_noise;
 mod destroyer;
 mod flock;
+mod flow;
 mod friction;
 mod gravity;
 mod linear_force;
@@ -14,13 +16,19 @@ mod pair_rule;
 mod point_mass;
 mod random_force;
 mod rotator;
+mod set;
+mod speed_limit;
+mod trigger;
+mod vector_field;
 mod vortex;
 
 pub use attacher::EmitterAttacher;
 pub use collide::Collide;
 pub use colliders::Colliders;
+pub use curl_noise::CurlNoise;
 pub use destroyer::Destroyer;
 pub use flock::{Avoid, Flock, Reaction, Target};
+pub use flow::FlowMode;
 pub use friction::Friction;
 pub use gravity::Gravity;
 pub use linear_force::{Factor, ForceMode, LinearForce};
@@ -30,6 +38,10 @@ pub use pair_rule::PairRule;
 pub use point_mass::PointMass;
 pub use random_force::RandomForce;
 pub use rotator::Rotator;
+pub use set::Set;
+pub use speed_limit::SpeedLimit;
+pub use trigger::{Repeat, Trigger};
+pub use vector_field::VectorField;
 pub use vortex::Vortex;
 
 use crate::Registry;
@@ -44,7 +56,12 @@ pub(crate) fn register_all(registry: &mut Registry) {
         .register::<RandomForce>()
         .register::<PointMass>()
         .register::<Vortex>()
+        .register::<CurlNoise>()
+        .register::<VectorField>()
+        .register::<SpeedLimit>()
         .register::<Rotator>()
+        .register::<Set>()
+        .register::<Trigger>()
         .register::<Obstacle>()
         .register::<Colliders>()
         .register::<Destroyer>()

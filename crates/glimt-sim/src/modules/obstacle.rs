@@ -103,9 +103,13 @@ impl Module for Obstacle {
         }
         let (zone, (restitution, friction)) = (self.zone(scope), self.material(scope));
         let (start, end, velocity) = (particle.start(), particle.position, particle.velocity);
-        let free = (end, velocity, Contact { mask: Mask::from(false), event: particle.event_now() });
+        let free = (end, velocity, Contact::none(particle.event_now()));
         let rewound = |position, normal| {
-            let contact = Contact { mask: true.into(), event: Event { position, normal, ..particle.event_now() } };
+            let contact = Contact {
+                mask: true.into(),
+                event: Event { position, normal, ..particle.event_now() },
+                speed: velocity.dot(normal).abs(),
+            };
             (start, reflect(velocity, normal, restitution, friction), contact)
         };
         let (leg, sides) =
@@ -141,7 +145,7 @@ impl Module for Obstacle {
                 )
             }),
         };
-        self.contact(scope, particle, &contact);
+        particle.touch(self, scope, &contact);
     }
 }
 

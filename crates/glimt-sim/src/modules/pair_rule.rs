@@ -1,7 +1,7 @@
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use glimt_doc::Fault;
+use glimt_doc::path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -70,10 +70,6 @@ impl Default for PairRule {
     }
 }
 
-fn parameter(name: &str) -> Option<Parameter> {
-    Parameter::ALL.into_iter().find(|parameter| parameter.name() == name)
-}
-
 /// The neighbour, inside a sum.
 #[derive(Clone, Copy)]
 struct Other<'a> {
@@ -98,16 +94,13 @@ impl Meaning<'_> {
     }
 
     fn of_particle(&self, particle: &Particle, name: &str) -> Option<Value> {
-        Some(match (name, parameter(name)) {
-            (_, Some(parameter)) => Value::Number(particle.parameter(parameter)),
-            ("position", _) => {
-                Value::Vector((particle.position - self.scope.placement().frame().origin) * self.per_metre())
-            }
-            ("velocity", _) => Value::Vector(particle.velocity * self.per_metre()),
-            ("age", _) => Value::Number(particle.age()),
-            ("life", _) => Value::Number(particle.life()),
-            ("radius", _) => Value::Number(particle.radius() * self.per_metre()),
-            _ => Value::Number(self.rule.set.contains_key(name).then(|| particle.named(name))?),
+        Some(match name {
+            "position" => Value::Vector((particle.position - self.scope.placement().frame().origin) * self.per_metre()),
+            "velocity" => Value::Vector(particle.velocity * self.per_metre()),
+            "radius" => Value::Number(particle.radius() * self.per_metre()),
+            _ => particle
+                .value(self.scope, name)
+                .or_else(|| self.rule.set.contains_key(name).then(|| Value::Number(particle.named(name))))?,
         })
     }
 
@@ -134,9 +127,12 @@ impl Names for Meaning<'_> {
     fn value(&self, name: &str) -> Option<Value> {
         match (name, self.other, self.rule.constants.get(name)) {
             (.., Some(&constant)) => Some(Value::Number(self.scope.number(&format!("constants/{name}"), constant))),
-            ("dt", ..) => Some(Value::Number(self.scope.step().into())),
             ("count", None, _) => Some(Value::Number(self.count())),
-            _ => self.other.and_then(|other| self.of_pair(other, name)).or_else(|| self.of_particle(self.own, name)),
+            _ => self
+                .other
+                .and_then(|other| self.of_pair(other, name))
+                .or_else(|| self.of_particle(self.own, name))
+                .or_else(|| self.scope.named(name)),
         }
     }
 
@@ -147,7 +143,9 @@ impl Names for Meaning<'_> {
             .chain(self.rule.set.keys().map(|name| &**name));
         let others = own.clone().map(|name| format!("other.{name}")).chain(OF_A_PAIR.map(String::from));
         let here: Vec<_> = if self.other.is_some() { others.collect() } else { vec!["count".into()] };
-        own.chain(["dt", "pi"]).map(String::from).chain(self.rule.constants.keys().cloned()).chain(here).collect()
+        let all =
+            own.map(String::from).chain(self.scope.names()).chain(self.rule.constants.keys().cloned()).chain(here);
+        all.collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     fn why_not(&self, name: &str) -> Option<String> {
@@ -188,7 +186,7 @@ impl PairRule {
         how: impl FnOnce(&Expression, &dyn Names) -> Result<T, Mistake>,
     ) -> Option<T> {
         let result = Expression::parse(text).and_then(|expression| how(&expression, &meaning));
-        result.map_err(|mistake| meaning.scope.reject(meaning.field, Fault::Syntax, mistake.to_string())).ok()
+        result.map_err(|mistake| meaning.scope.reject_expression(meaning.field, &mistake)).ok()
     }
 
     fn vector(&self, scope: &Scope, (field, text): (&str, &Option<String>), own: &Particle) -> Option<Vec3> {
@@ -201,23 +199,10 @@ impl PairRule {
         for (list, name) in
             self.set.keys().map(|name| ("set", name)).chain(self.constants.keys().map(|name| ("constants", name)))
         {
-            let is_name = name.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
-                && name.starts_with(char::is_alphabetic);
-            let is_own = list == "constants" && (parameter(name).is_some() || self.set.contains_key(name));
-            if !is_name {
-                scope.reject(
-                    list,
-                    Fault::Syntax,
-                    format!("{name:.40?} is not a name of letters, digits and underscores"),
-                );
-            } else if is_own
-                || OF_A_PARTICLE.iter().chain(&OF_A_PAIR).chain(&["count", "dt", "other"]).any(|taken| taken == name)
-            {
-                scope.reject(
-                    &format!("{list}/{name}"),
-                    Fault::Duplicate,
-                    format!("{name:?} already means something else"),
-                );
+            let is_reserved = OF_A_PAIR.iter().chain(&["count", "other", "radius"]).any(|taken| taken == name);
+            if list == "constants" || Parameter::named(name).is_none() {
+                let is_taken = is_reserved || (list == "constants" && self.set.contains_key(name));
+                scope.check_new_name(&path::join(list, path::escape(name)), name, is_taken);
             }
         }
     }
@@ -261,6 +246,11 @@ impl Module for PairRule {
             match term {
                 Value::Number(number) => pair.add(&name, counts.select(number, 0.0.into())),
                 Value::Vector(vector) => pair.add(&name, counts.select(vector, [0.0; 3].into())),
+                Value::Color(_) => scope.reject(
+                    "",
+                    glimt_doc::Fault::WrongType,
+                    "colours cannot be summed; sum their parts, such as .r",
+                ),
                 Value::Condition(mask) => pair.add(&name, as_number(mask & counts)),
             }
         }
@@ -280,8 +270,8 @@ impl Module for PairRule {
         };
         for (name, value) in self.set.iter().filter_map(evaluate).collect::<Vec<(&String, _)>>() {
             let value = value.clamp(-1e30, 1e30);
-            match parameter(name) {
-                Some(parameter) => particle.set_parameter(parameter, value),
+            match Parameter::named(name) {
+                Some(parameter) => particle.set_parameter(parameter, value * parameter.unit()),
                 None => particle.set_named(name, value),
             }
         }

@@ -10,7 +10,7 @@ use super::compiled::Source;
 use super::group::{GroupState, Population};
 use super::pool::Pool;
 use super::runtime::Runtime;
-use super::schedule::Due;
+use super::schedule::{Due, number};
 use crate::effect::BirthTiming;
 use crate::lower::blueprint::SourceKind;
 use crate::lower::layout::{request, uniform};
@@ -68,9 +68,6 @@ impl Admission<'_> {
 impl Runtime {
     /// Tidies an instance's pages and plans its births. Returns how many there will be.
     pub fn plan_births(&mut self, index: usize, row: u32) -> usize {
-        if !self.instances[row as usize].alive {
-            return 0;
-        }
         let GroupState { pool, populations, .. } = &mut self.groups[index];
         let pages = &mut populations[row as usize].pages;
         let alive = pool.tidy(pages);
@@ -95,7 +92,7 @@ impl Runtime {
 
     /// Queues what an emitter owes to a group in this step, and returns where that is in the queue.
     fn request_births(&mut self, group: usize, row: u32, emitter: usize, queue: usize) -> Range<usize> {
-        let (flow, step) = (self.flow(row, emitter), self.compiled.step_ticks);
+        let step = self.compiled.step_ticks;
         let (plan, instance) = (&self.compiled.plan, &self.instances[row as usize]);
         let (words, population) = (&mut self.queues[queue].words, &mut self.groups[group].populations[row as usize]);
         let (start, capacity) = (words.len(), self.compiled.groups[group].capacity as u64);
@@ -130,13 +127,18 @@ impl Runtime {
                 DVec3::ZERO,
             );
         }
-        if let Some(flow) = flow {
+        if instance.emitting {
+            let uniforms = &self.uniforms[row as usize * plan.tables.uniforms.len()..];
+            let detail = plan.lod_slot.map_or(1.0, |slot| number(uniforms, slot));
             let [before, now] = instance.stepped.map(|pose| pose.position);
             let velocity = (now - before) * plan.effect.steps_per_second;
             let schedule = &mut self.schedules[row as usize * plan.emitters.len() + emitter];
-            schedule.advance(&plan.emitters[emitter], flow, instance.ticks - step..instance.ticks, |due| {
-                push(due, now, velocity)
-            });
+            schedule.advance(
+                (&plan.emitters[emitter], uniforms),
+                detail,
+                instance.ticks - step..instance.ticks,
+                |due| push(due, now, velocity),
+            );
         }
         start..words.len()
     }

@@ -53,13 +53,13 @@ impl World {
     /// The least and the greatest corner of a box that holds an instance's particles, both where they are and as they
     /// are drawn, if it has any.
     pub fn bounds(&mut self, instance: InstanceId) -> Option<[DVec3; 2]> {
+        self.prewarm();
         let &(effect, row) = self.instances.get(instance)?;
         let (runtime, isa) = (&mut self.effects[effect], self.crew.team().isa);
         runtime.hoist(&mut self.crew);
         let (worker, mut low, mut high) = (self.crew.first(), Vec3::INFINITY, Vec3::NEG_INFINITY);
         for (group, state) in runtime.groups.iter().enumerate() {
             let stride = state.pool.layout.stride;
-            runtime.prepare_sprites(worker, group);
             for &page in &state.populations[row as usize].pages {
                 runtime.make_sprites(worker, group, (page, row));
                 let of = |words: &[u32], column: usize| {
@@ -79,6 +79,6 @@ impl World {
         }
         low.cmple(high)
             .all()
-            .then(|| [low, high].map(|corner| runtime.instances[row as usize].origin + corner.as_dvec3()))
+            .then(|| [low, high].map(|corner| runtime.instances[row as usize].origin - self.shift + corner.as_dvec3()))
     }
 }

@@ -1,6 +1,7 @@
 //! An effect's programs for this processor.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use glimt_kernel::{Column, Graph, Isa, LINE, Program};
 use glimt_spatial::PAIR_STRIDE;
@@ -8,8 +9,10 @@ use glimt_spatial::PAIR_STRIDE;
 use super::clock;
 use super::pool::{PageLayout, STAGING_STRIDE};
 use crate::lower::blueprint::{Blocks, Blueprint, Plan, SourceKind};
+use crate::lower::control::Stage;
 use crate::lower::draw::sprite_columns;
 use crate::lower::layout::{DEATHS, request};
+use crate::lower::reports::REPORT_WIDTH;
 
 /// A program, and where its hoisted values are in an instance's row.
 pub(super) struct Bound {
@@ -35,8 +38,8 @@ pub(super) struct CompiledGroup {
     pub draw: Bound,
     pub given: Bound,
     pub sources: Vec<Source>,
-    /// The link that each of its lists after [`DEATHS`] feeds, which is also the index of its queue.
-    pub links: Vec<usize>,
+    /// The queue that each of its lists after [`DEATHS`] feeds. Those of the links come first, and then those of the reports.
+    pub queues: Vec<usize>,
     /// Words in a row of each of its lists.
     pub list_widths: Vec<usize>,
 }
@@ -50,11 +53,14 @@ pub(super) struct Compiled {
     pub hoisted_len: usize,
     pub queues: usize,
     pub step_ticks: u64,
+    pub stages: Vec<Stage<Program>>,
+    /// Tells it from every other, so that no state is restored into programs that it does not fit.
+    pub serial: u64,
 }
 
 impl Compiled {
-    pub fn new(Blueprint { plan, groups, others }: Blueprint, isa: Isa) -> Self {
-        let (mut hoisted_len, mut queues) = (0, plan.tables.links.len());
+    pub fn new(Blueprint { plan, groups, others, stages }: Blueprint, isa: Isa) -> Self {
+        let (mut hoisted_len, mut queues) = (0, plan.tables.links.len() + plan.tables.reports.len());
         let mut bind = |graph: &Graph, stride| {
             let code = Program::compile(graph, isa, stride);
             hoisted_len += code.hoisted_len();
@@ -75,12 +81,14 @@ impl Compiled {
                 Source { kind: *kind, program: bind(graph, STAGING_STRIDE), fields, width, queue }
             };
             let sources = graphs.sources.iter().map(&mut source).collect();
-            let links: Vec<_> =
-                (0..plan.tables.links.len()).filter(|&link| plan.tables.links[link].parent == index).collect();
-            let widths = links.iter().map(|&link| plan.tables.links[link].width);
-            let list_widths = [1; DEATHS + 1].into_iter().chain(widths).collect();
+            let links = plan.tables.links.iter().map(|link| (link.parent, link.list, link.width));
+            let all = links.chain(plan.tables.reports.iter().map(|report| (report.group, report.list, REPORT_WIDTH)));
+            let mut lists: Vec<_> = all.zip(0..).filter(|((group, ..), _)| *group == index).collect();
+            lists.sort_unstable();
+            let list_widths = [1; DEATHS + 1].into_iter().chain(lists.iter().map(|&((.., width), _)| width)).collect();
+            let queues = lists.iter().map(|list| list.1).collect();
             let (draw, given) = (bind(&graphs.draw, layout.stride), bind(&graphs.given, STAGING_STRIDE));
-            compiled.push(CompiledGroup { capacity, layout, step, draw, given, sources, links, list_widths });
+            compiled.push(CompiledGroup { capacity, layout, step, draw, given, sources, queues, list_widths });
         }
         let stride = |blocks| match blocks {
             Blocks::Single => LINE,
@@ -89,7 +97,15 @@ impl Compiled {
         };
         let others = others.iter().map(|(blocks, graph)| bind(graph, stride(*blocks))).collect();
         let step_ticks = clock::ticks(1.0 / plan.effect.steps_per_second);
-        Self { plan, groups: compiled, others, hoisted_len, queues, step_ticks }
+        let stage = |Stage { program, slots, outputs, is_read }: Stage| Stage {
+            program: Program::of_instances(&program, isa),
+            slots,
+            outputs,
+            is_read,
+        };
+        static COMPILED: AtomicU64 = AtomicU64::new(0);
+        let (stages, serial) = (stages.into_iter().map(stage).collect(), COMPILED.fetch_add(1, Ordering::Relaxed));
+        Self { plan, groups: compiled, others, hoisted_len, queues, step_ticks, stages, serial }
     }
 
     pub fn programs(&self) -> impl Iterator<Item = &Bound> {

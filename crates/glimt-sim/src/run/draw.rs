@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use glam::{DVec3, Vec3};
-use glimt_kernel::{Block, Uniforms};
+use glimt_kernel::{Block, LINE, Uniforms};
 
 use super::clock;
 use super::handles::EffectId;
@@ -126,17 +126,12 @@ impl DrawData {
 }
 
 impl Runtime {
-    /// Tells a worker how far back to draw, for the pages of a group that follow.
-    pub fn prepare_sprites(&self, worker: &mut Worker, group: usize) {
-        let (stride, rewind) =
-            (self.groups[group].pool.layout.stride, clock::seconds(self.compiled.step_ticks - self.remainder));
-        let column = sprite_columns(&self.compiled.plan.effect, group);
-        worker.staging[column * stride..][..stride].fill((rewind as f32).to_bits());
-    }
-
     /// Leaves the columns of a page's sprites in the worker's staging, relative to their instance's origin.
     pub fn make_sprites(&self, worker: &mut Worker, group: usize, (page, row): (u32, u32)) {
         let (pool, program) = (&self.groups[group].pool, &self.compiled.groups[group].draw);
+        let rewind = clock::seconds(self.compiled.step_ticks - self.instances[row as usize].remainder) as f32;
+        let column = sprite_columns(&self.compiled.plan.effect, group) * pool.layout.stride;
+        worker.staging[column..][..pool.len_of(page).next_multiple_of(LINE)].fill(rewind.to_bits());
         let block = Block { inputs: pool.words_of(page), ..Block::new(&mut worker.staging, pool.len_of(page)) };
         worker.machine.run(
             &program.code,
@@ -175,7 +170,6 @@ fn write_sprites(crew: &mut Crew, runtime: &Runtime, pages: &[(u32, u32)], origi
         (pages, start)
     });
     crew.share(total, tasks, |worker, (pages, mut start)| {
-        runtime.prepare_sprites(worker, group);
         for &(page, row) in pages {
             let len = pool.len_of(page);
             runtime.make_sprites(worker, group, (page, row));
@@ -201,12 +195,13 @@ impl World {
     /// They show the moment one step before the host's time, which lies between the last two steps. So
     /// motion is smooth at any frame rate. Positions are relative to `eye`, which keeps them precise.
     pub fn draw_data(&mut self, eye: DVec3, forward: Vec3, data: &mut DrawData) {
-        data.clear(eye);
+        self.prewarm();
+        data.clear(eye + self.shift);
         let mut queue = std::mem::take(&mut data.queue);
         queue.clear();
         for (effect, runtime) in &mut self.effects {
             runtime.hoist(&mut self.crew);
-            runtime.add_solids(&self.crew, eye, &mut data.solids);
+            runtime.add_solids(&self.crew, data.origin, &mut data.solids);
             let looks = runtime.compiled.plan.effect.groups.iter().map(|group| &group.renderer);
             queue.extend(looks.enumerate().filter(|(_, look)| look.visible).map(|(group, look)| {
                 let layer = (!look.form.is_solid()).then_some(look.layer);
@@ -222,6 +217,6 @@ impl World {
             }
             data.layers.extend(layer[0].layer.map(|_| [first..data.used, data.ordering.finish_layer()]));
         }
-        data.queue = queue;
+        (data.queue, data.origin) = (queue, eye);
     }
 }

@@ -110,8 +110,7 @@ impl World {
         }
 
         let runtime = &mut self.effects[effect];
-        runtime.write_pose_if_teleported(row);
-        runtime.hoist(&mut self.crew);
+        runtime.settle_pose(&mut self.crew, row);
         let first =
             particles.ids.first().copied().unwrap_or(runtime.groups[group].populations[row as usize].next_id.into());
         give(

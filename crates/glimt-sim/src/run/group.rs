@@ -3,6 +3,7 @@
 use glimt_kernel::Block;
 
 use super::compiled::{Compiled, CompiledGroup};
+use super::instance::Instance;
 use super::pool::{Pool, Shard};
 use super::requests::Sender;
 use super::worker::Worker;
@@ -63,12 +64,12 @@ pub(super) fn step_shard(
     shard: &mut Shard,
     compiled: &Compiled,
     group: &CompiledGroup,
-    hoisted: &[u32],
+    (hoisted, instances): (&[u32], &[Instance]),
 ) {
     let (layout, outbox) = (&group.layout, &mut shard.outbox);
     let mut session = worker.machine.session(&group.step.code);
     let pages = shard.pages.iter_mut().zip(shard.words.chunks_exact_mut(layout.words()));
-    let mut pages = pages.filter(|(page, _)| page.len > 0).peekable();
+    let mut pages = pages.filter(|(page, _)| page.len > 0 && instances[page.owner as usize].is_due).peekable();
     while let Some((page, words)) = pages.next() {
         let next = pages.peek().filter(|(next, _)| next.len <= SHORT_COLUMN);
         let next = next.map_or((&[][..], 0), |(next, words)| (&**words, next.len as usize));

@@ -2,7 +2,7 @@
 
 use glimt_doc::Limits;
 
-use crate::lower::scope::Field;
+use crate::lower::tables::Field;
 
 slotmap::new_key_type! {
     /// An effect in a [`World`](crate::World).

@@ -99,7 +99,7 @@ impl World {
         let load = &runtime.compiled.plan.meetings.spheres[group];
         programs.load(&self.crew, &runtime.groups, ([load].into_iter(), 1), &mut index.spheres);
         index.tree.build(team, &index.spheres);
-        (index.isa, index.origin) = (team.isa, runtime.instances[row as usize].origin);
+        (index.isa, index.origin) = (team.isa, runtime.instances[row as usize].origin - self.shift);
     }
 
     /// Overwrites `cells` with the least and greatest corners of the occupied cells of every spatial index that
@@ -110,7 +110,7 @@ impl World {
         for &(effect, row) in self.instances.values() {
             let runtime = &mut self.effects[effect];
             runtime.outline(&mut self.crew, row, &mut own);
-            let origin = runtime.instances[row as usize].origin;
+            let origin = runtime.instances[row as usize].origin - self.shift;
             cells.extend(own.drain(..).map(|corners| corners.map(|corner| origin + corner.as_dvec3())));
         }
     }

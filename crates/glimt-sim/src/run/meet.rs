@@ -72,8 +72,8 @@ impl Runtime {
         if meetings.sums.is_empty() && meetings.fields.is_empty() && meetings.systems.is_empty() {
             return;
         }
-        for row in 0..self.instances.len() as u32 {
-            let (mut meeting, memories) = self.meeting(crew, row);
+        for index in 0..self.due.len() {
+            let (mut meeting, memories) = self.meeting(crew, self.due[index]);
             let meetings = &meeting.programs.compiled.plan.meetings;
             for sums in &meetings.sums {
                 meeting.timed([sums.group].into_iter(), |meeting| meeting.sum(sums));

@@ -169,9 +169,13 @@ impl Pool {
         self.free.push(page);
     }
 
-    pub fn len_of(&self, page: u32) -> usize {
+    pub fn page(&self, page: u32) -> &Page {
         let (shard, index) = self.layout.locate(page);
-        self.shards[shard].pages[index].len as usize
+        &self.shards[shard].pages[index]
+    }
+
+    pub fn len_of(&self, page: u32) -> usize {
+        self.page(page).len as usize
     }
 
     pub fn words_of(&self, page: u32) -> &[u32] {

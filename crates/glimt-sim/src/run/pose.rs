@@ -22,6 +22,10 @@ impl Pose {
         Self { position: position.into(), ..Self::IDENTITY }
     }
 
+    pub(super) fn moved(self, by: DVec3) -> Self {
+        Self { position: self.position + by, ..self }
+    }
+
     /// Whether it can place anything: finite, with a rotation and a positive scale.
     pub(crate) fn is_usable(&self) -> bool {
         self.position.is_finite()

@@ -1,11 +1,12 @@
 //! Reading particles.
 
 use glam::{DVec3, Vec3};
+use glimt_kernel::Float;
 
 use super::handles::InstanceId;
 use super::world::World;
 use crate::effect::{ColorSpace, Parameter};
-use crate::lower::color::FULL;
+use crate::lower::color::{FULL, linear_to_srgb};
 use crate::lower::layout::column;
 
 /// One particle at the end of the last step.
@@ -73,13 +74,6 @@ pub(super) fn unpack_color(low: u32, high: u32) -> [f32; 4] {
     [low & 0xffff, low >> 16, high & 0xffff, high >> 16].map(|level| level as f32 / FULL)
 }
 
-fn linear_to_srgb(x: f32) -> f32 {
-    use glimt_kernel::{Float, math};
-    // The kernel's own power function, so that this too is the same on every platform.
-    let power = f32::from_bits(math::pow(Float(x.to_bits()), Float((1.0f32 / 2.4).to_bits())).0);
-    if x <= 0.003_130_8 { x * 12.92 } else { 1.0 - 1.055 * (1.0 - power) }
-}
-
 impl<'a> Chunk<'a> {
     /// How many particles.
     pub fn len(&self) -> usize {
@@ -119,7 +113,8 @@ impl<'a> Chunk<'a> {
         self.optional.parameters[parameter as usize].map(|column| self.floats(column))
     }
 
-    /// A number that a `pair_rule` sets, or a module [names](crate::extend::Particle::set_named), if there is one.
+    /// An attribute, or a part of one such as `home.x`. Or a number that a `pair_rule` sets, or a module
+    /// [names](crate::extend::Particle::set_named), if there is one.
     pub fn named(&self, name: &str) -> Option<&'a [f32]> {
         self.names
             .iter()
@@ -147,7 +142,9 @@ impl<'a> Chunk<'a> {
             .map(|parameter| self.parameter(parameter).map_or(parameter.default_value(), |column| column[index]));
         let mut color = self.colors().map_or([1.0; 4], |[low, high]| unpack_color(low[index], high[index]));
         if self.color_space == ColorSpace::Linear && self.optional.color.is_some() {
-            color[..3].iter_mut().for_each(|channel| *channel = linear_to_srgb(*channel));
+            color[..3]
+                .iter_mut()
+                .for_each(|channel| *channel = f32::from_bits(linear_to_srgb(Float(channel.to_bits())).0));
         }
         let (position, velocity) = (self.origin + vector(self.positions()).as_dvec3(), vector(self.velocities()));
         ParticleState {
@@ -181,7 +178,7 @@ impl World {
                 words: state.pool.words_of(page),
                 stride: state.pool.layout.stride,
                 len: state.pool.len_of(page),
-                origin: runtime.instances[row as usize].origin,
+                origin: runtime.instances[row as usize].origin - self.shift,
                 color_space: plan.effect.groups[group].color_space,
                 optional,
                 names: &plan.tables.columns[group],

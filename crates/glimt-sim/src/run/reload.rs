@@ -2,8 +2,9 @@
 
 use glimt_doc::path;
 
+use super::clock;
 use super::compiled::Compiled;
-use super::instance::HostBurst;
+use super::instance::{HostBurst, Instance};
 use super::runtime::Runtime;
 use crate::effect::Group;
 use crate::lower::birth::FOREVER;
@@ -53,10 +54,17 @@ impl Runtime {
     /// Copies instances, each from its row in `old` to an empty one here.
     fn adopt(&mut self, old: &Self, rows: &Rows) {
         for &[from, to] in rows {
-            self.reset_row(to, old.instances[from as usize].clone(), old.uniforms_of(from)[uniform::SEED]);
+            let before = &old.instances[from as usize];
+            let instance = Instance { remainder: before.remainder.min(self.compiled.step_ticks - 1), ..before.clone() };
+            self.reset_row(to, instance, old.uniforms_of(from)[uniform::SEED]);
+            self.uniforms_mut(to)[uniform::TIME] = (clock::seconds(before.ticks) as f32).to_bits();
+            for (name, &slot) in &old.compiled.plan.tables.kept {
+                if let Some(&same) = self.compiled.plan.tables.kept.get(name) {
+                    self.uniforms_mut(to)[same] = old.uniforms_of(from)[slot];
+                }
+            }
         }
         self.keep_tuning(old, rows);
-        rows.iter().for_each(|&[_, row]| self.settle_moves(row));
         self.keep_emitters(old, rows);
         self.keep_contacts(old, rows);
         for index in 0..old.groups.len() {
@@ -114,8 +122,7 @@ impl Runtime {
         for (system, memories) in now.meetings.systems.iter().zip(&mut self.contacts) {
             if let Some(same) = before.meetings.systems.iter().position(|other| key(before, other) == key(now, system))
             {
-                rows.iter()
-                    .for_each(|&[from, to]| memories[to as usize].clone_from(&old.contacts[same][from as usize]));
+                rows.iter().for_each(|&[from, to]| memories[to as usize].copy_from(&old.contacts[same][from as usize]));
             }
         }
     }

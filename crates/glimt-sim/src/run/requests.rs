@@ -84,22 +84,41 @@ impl Queue {
         self.spans.binary_search_by_key(&owner, |span| span.0).map_or(0..0, |index| self.spans[index].1.clone())
     }
 
-    pub fn forget(&mut self, owner: u32) {
-        self.spans.retain(|span| span.0 != owner);
+    /// Each instance's row and words.
+    pub fn parts(&self) -> impl Iterator<Item = (u32, &[u32])> {
+        self.spans.iter().map(|(owner, span)| (*owner, &self.words[span.clone()]))
     }
 
+    /// Drops the requests of every instance that does not still wait to be served.
+    pub fn retain(&mut self, waits: impl Fn(u32) -> bool) {
+        self.spans.retain(|span| waits(span.0));
+        self.spans.sort_unstable_by_key(|span| span.1.start);
+        let mut end = 0;
+        for (_, span) in &mut self.spans {
+            self.words.copy_within(span.clone(), end);
+            *span = end..end + span.len();
+            end = span.end;
+        }
+        self.words.truncate(end);
+        self.spans.sort_unstable_by_key(|span| span.0);
+    }
+
+    /// All the requests of one instance must come in a row.
     pub fn push(&mut self, owner: u32, rows: &[u32]) {
+        if rows.is_empty() {
+            return;
+        }
         let start = self.words.len();
         self.words.extend_from_slice(rows);
-        match self.spans.last_mut() {
-            Some((last, span)) if *last == owner => span.end = self.words.len(),
-            _ => self.spans.insert(self.spans.partition_point(|span| span.0 < owner), (owner, start..self.words.len())),
+        match self.spans.binary_search_by_key(&owner, |span| span.0) {
+            Ok(index) => self.spans[index].1.end = self.words.len(),
+            Err(index) => self.spans.insert(index, (owner, start..self.words.len())),
         }
     }
 }
 
-/// Moves the requests in a pool's outboxes to the queues of `links`. `parcels` is scratch memory.
-pub(super) fn deliver(pool: &mut Pool, links: &[usize], queues: &mut [Queue], parcels: &mut Vec<Parcel>) {
+/// Moves the requests in a pool's outboxes to the queue that each list `feeds`. `parcels` is scratch memory.
+pub(super) fn deliver(pool: &mut Pool, feeds: &[usize], queues: &mut [Queue], parcels: &mut Vec<Parcel>) {
     let shards = pool.shards_mut();
     parcels.clear();
     for (index, shard) in shards.iter_mut().enumerate() {
@@ -107,7 +126,7 @@ pub(super) fn deliver(pool: &mut Pool, links: &[usize], queues: &mut [Queue], pa
     }
     parcels.sort_unstable();
     for &Parcel { list, from, shard, start, end } in parcels.iter() {
-        queues[links[list - DEATHS - 1]].push(from.owner, &shards[shard].outbox.lists[list][start..end]);
+        queues[feeds[list - DEATHS - 1]].push(from.owner, &shards[shard].outbox.lists[list][start..end]);
     }
     for outbox in shards.iter_mut().map(|shard| &mut shard.outbox) {
         outbox.lists.iter_mut().for_each(Vec::clear);

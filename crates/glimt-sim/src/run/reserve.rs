@@ -5,6 +5,7 @@ use super::instance::Instance;
 use super::runtime::Runtime;
 use super::schedule::Schedule;
 use crate::lower::blueprint::SourceKind;
+use crate::lower::layout::DEATHS;
 
 /// A group sets aside room for all that its instances can hold, up to this many particles. Beyond that it
 /// allocates as it grows, so that a generous capacity does not use up address space.
@@ -17,7 +18,7 @@ impl Runtime {
     fn reserved_particles(&self) -> usize {
         // Pages can be half empty, and a request has room twice over in each of those and in its queue.
         let columns: usize = self.compiled.groups.iter().map(|group| group.layout.columns).sum();
-        let requests: usize = self.compiled.plan.tables.links.iter().map(|link| link.width).sum();
+        let requests: usize = self.compiled.groups.iter().flat_map(|group| &group.list_widths[DEATHS + 1..]).sum();
         (MOST_BYTES / (4 * (2 * columns + 6 * requests)).max(1)).min(MOST_PARTICLES)
     }
 
@@ -32,24 +33,26 @@ impl Runtime {
         self.contacts.iter_mut().for_each(|memories| memories.push(Default::default()));
         self.free_rows.reserve(rows);
         self.stale_rows.reserve(rows);
+        self.due.reserve(rows);
         for (state, group) in self.groups.iter_mut().zip(&self.compiled.groups) {
             let pages = |particles: usize| group.layout.pages_for(particles.min(reserved));
             state
                 .populations
                 .push(Population { pages: Vec::with_capacity(pages(group.capacity)), ..Population::default() });
             state.pool.reserve((rows * pages(group.capacity)).min(pages(reserved)));
-            self.parcels.reserve(state.pool.reserved_pages() * group.links.len() * (1 + group.sources.len()));
-            for &link in &group.links {
+            self.parcels.reserve(state.pool.reserved_pages() * group.queues.len() * (1 + group.sources.len()));
+            for (&queue, width) in group.queues.iter().zip(&group.list_widths[DEATHS + 1..]) {
                 let requests = 2 * (rows * group.capacity).min(reserved);
-                self.queues[link].reserve(requests * plan.tables.links[link].width, rows);
+                self.queues[queue].reserve(requests * width, rows);
             }
             for source in &group.sources {
                 let SourceKind::Emitter(emitter) = source.kind else { continue };
                 let repeats = |interval: f64| (1.0 / (plan.effect.steps_per_second * interval)) as usize + 1;
+                let loops = plan.emitters[emitter].emitter.period().map_or(1, |period| repeats(period) + 1);
                 let bursts: usize =
                     plan.emitters[emitter].emitter.bursts.iter().map(|burst| burst.interval.map_or(1, repeats)).sum();
                 self.queues[source.queue]
-                    .reserve((rows * (bursts + 1) + self.host_bursts.capacity()) * source.width, 0);
+                    .reserve((rows * loops * (bursts + 1) + self.host_bursts.capacity()) * source.width, 0);
             }
         }
         rows as u32 - 1

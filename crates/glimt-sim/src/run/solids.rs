@@ -26,11 +26,11 @@ pub struct DrawnSolid {
 
 impl Runtime {
     pub fn add_solids(&self, crew: &Crew, eye: DVec3, solids: &mut Vec<DrawnSolid>) {
-        let share = (clock::seconds(self.remainder) / clock::seconds(self.compiled.step_ticks)) as f32;
         for plan in &self.compiled.plan.meetings.solids {
             for (instance, row) in
                 self.instances.iter().zip(0..).filter(|(instance, _)| instance.alive && instance.appearance.visible)
             {
+                let share = (clock::seconds(instance.remainder) / clock::seconds(self.compiled.step_ticks)) as f32;
                 let programs = Programs { compiled: &self.compiled, hoisted: &self.hoisted, row };
                 let numbers: [f32; SOLID_NUMBERS] = programs.numbers(crew, plan.program);
                 let between =

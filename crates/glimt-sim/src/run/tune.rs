@@ -8,7 +8,7 @@ use super::instance::HostBurst;
 use super::runtime::Runtime;
 use super::world::{World, gone};
 use crate::lower::blueprint::Plan;
-use crate::lower::scope::Field;
+use crate::lower::tables::Field;
 
 fn not_found<'a>(plan: &Plan, what: &str, path: &str, known: impl Iterator<Item = &'a String>) -> Error {
     let mut known: Vec<_> = known.map(|path| path::with_names(&plan.document, path)).collect();
@@ -39,10 +39,23 @@ impl World {
         let key = path::with_indices(&plan.document, path);
         let fields = &plan.tables.fields;
         let &field = fields.get(&key).ok_or_else(|| not_found(plan, "tunable field", path, fields.keys()))?;
-        let numeric = plan.limits.get(&key).or_else(|| plan.limits.get(&path::join(&key, 0)));
+        let numeric = plan.tables.limits.get(&key).or_else(|| plan.tables.limits.get(&path::join(&key, 0)));
         // Anything else is a colour or a switch.
         let limits = numeric.copied().unwrap_or(Limits { min: 0.0, max: 1.0 });
         Ok(Tunable { effect, revision: runtime.revision, field, limits })
+    }
+
+    /// Finds one of an effect's `parameters`, for [`Self::set`].
+    pub fn parameter(&self, effect: EffectId, name: &str) -> Result<Tunable, Error> {
+        let known = &self.effect(effect).ok_or_else(|| gone("effect"))?.parameters;
+        match known.contains_key(name) {
+            true => self.tunable(effect, &path::join("parameters", name)),
+            false => Err(Error::new(
+                Fault::UnknownName,
+                "",
+                unknown_name("parameter", name, known.keys().map(String::as_str)),
+            )),
+        }
     }
 
     /// Finds an emitter for [`Self::burst`], by a path such as `groups/sparks/emitters/0`.
@@ -77,7 +90,7 @@ impl World {
         tunable.check(values)?;
         let Tunable { effect, revision, field, .. } = tunable;
         let (runtime, row) = self.matching(instance, effect, revision)?;
-        runtime.instances[row as usize].tuned = true;
+        runtime.instances[row as usize].note_tuning();
         let words = &mut runtime.uniforms_mut(row)[field.slot..][..field.len];
         words.iter_mut().zip(values.iter().cycle()).for_each(|(word, value)| *word = value.to_bits());
         Ok(())
@@ -87,7 +100,7 @@ impl World {
     pub fn reset(&mut self, instance: InstanceId) {
         let Some(&(effect, row)) = self.instances.get(instance) else { return };
         let runtime = &mut self.effects[effect];
-        runtime.instances[row as usize].tuned = true;
+        runtime.instances[row as usize].note_tuning();
         runtime.uniforms_mut(row);
         let tables = &runtime.compiled.plan.tables;
         for &Field { slot, len } in tables.fields.values() {
@@ -109,6 +122,7 @@ impl World {
         if !position.is_finite() {
             return Err(Error::new(Fault::OutOfRange, "", "the position of a burst must be finite"));
         }
+        let position = position + self.shift;
         let (runtime, row) = self.matching(instance, emitter.effect, emitter.revision)?;
         let place = runtime.host_bursts.partition_point(|burst| burst.row <= row);
         runtime.host_bursts.insert(place, HostBurst { row, emitter: emitter.index, count, position });

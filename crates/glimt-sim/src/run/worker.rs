@@ -62,6 +62,7 @@ impl Crew {
     pub fn make_room_for(&mut self, compiled: &Compiled) {
         for worker in self.workers() {
             compiled.programs().for_each(|program| worker.machine.reserve(&program.code));
+            compiled.stages.iter().for_each(|stage| worker.machine.reserve(&stage.program));
             worker.staging.ensure(compiled.staging_columns() * STAGING_STRIDE);
             worker.inputs.ensure((request::SEED + 2) * STAGING_STRIDE);
         }

@@ -10,10 +10,12 @@ use slotmap::SlotMap;
 
 use super::clock;
 use super::compiled::Compiled;
+use super::events::ParticleEvent;
 use super::handles::{EffectId, InstanceId};
-use super::instance::Instance;
 use super::pose::Pose;
 use super::runtime::Runtime;
+use super::seek::Checkpoints;
+use super::stepping::{Span, Surroundings};
 use super::worker::Crew;
 use crate::Registry;
 use crate::colliders::{Collider, ColliderId, ColliderSet};
@@ -34,7 +36,9 @@ pub struct Settings {
     pub threads: Box<dyn Threads>,
     /// By default the widest that the processor has and `GLIMT_SIMD` allows.
     pub isa: Isa,
-    /// The modules that effects can name.
+    /// The most bytes that the checkpoints of [`World::seek`] take up. By default 256 MiB.
+    pub checkpoint_bytes: usize,
+    /// The modules and controllers that effects can name.
     pub registry: Registry,
 }
 
@@ -45,7 +49,7 @@ impl Default for Settings {
         #[cfg(not(feature = "rayon"))]
         let threads = Box::new(glimt_kernel::SingleThread);
         let isa = Isa::from_env().unwrap_or_else(|_| Isa::best());
-        Self { seed: 0, max_catch_up: 1.0, threads, isa, registry: Registry::default() }
+        Self { seed: 0, max_catch_up: 1.0, threads, isa, checkpoint_bytes: 256 << 20, registry: Registry::default() }
     }
 }
 
@@ -57,7 +61,15 @@ pub struct World {
     max_catch_up: f64,
     isa: Isa,
     registry: Registry,
-    colliders: ColliderSet,
+    pub(super) colliders: ColliderSet,
+    /// Where the host's origin is. All positions in here are from the first origin.
+    pub(super) shift: DVec3,
+    pub(super) viewer: Option<DVec3>,
+    pub(super) events: Vec<ParticleEvent>,
+    pub(super) finished: Vec<InstanceId>,
+    /// Some instance may still need its prewarm.
+    pub(super) has_cold: bool,
+    pub(super) checkpoints: Checkpoints,
     pub(super) crew: Crew,
     pub(super) effects: SlotMap<EffectId, Runtime>,
     /// The effect and row of each.
@@ -80,9 +92,25 @@ pub(super) fn gone(what: &str) -> Error {
 
 impl World {
     /// An empty world.
-    pub fn new(Settings { seed, max_catch_up, threads, isa, registry }: Settings) -> Self {
-        let (colliders, effects, instances) = Default::default();
-        Self { seed, max_catch_up, isa, registry, colliders, crew: Crew::new(threads, isa), effects, instances }
+    pub fn new(Settings { seed, max_catch_up, threads, isa, checkpoint_bytes, registry }: Settings) -> Self {
+        let (colliders, effects, instances, shift, viewer, events, finished, has_cold) = Default::default();
+        let (crew, checkpoints) = (Crew::new(threads, isa), Checkpoints::new(checkpoint_bytes));
+        Self {
+            seed,
+            max_catch_up,
+            isa,
+            registry,
+            colliders,
+            shift,
+            viewer,
+            events,
+            finished,
+            has_cold,
+            checkpoints,
+            crew,
+            effects,
+            instances,
+        }
     }
 
     pub(super) fn compile(&mut self, effect: &Effect, given_columns: &[GivenColumn]) -> Result<Compiled, Error> {
@@ -126,6 +154,7 @@ impl World {
     pub fn remove_effect(&mut self, id: EffectId) {
         self.effects.remove(id);
         self.instances.retain(|_, &mut (effect, _)| effect != id);
+        self.checkpoints.retain(|instance| self.instances.contains_key(instance));
     }
 
     /// An effect as it was added, with the defaults of its modules filled in.
@@ -157,9 +186,12 @@ impl World {
             ));
         }
         let runtime = self.effects.get_mut(effect).ok_or_else(|| gone("effect"))?;
-        let row = runtime.start(pose, hash_word(fold(seed)) ^ fold(self.seed));
+        let row = runtime.start(pose.moved(self.shift), hash_word(fold(seed)) ^ fold(self.seed));
         runtime.give_first_particles(&mut self.crew, row);
-        Ok(self.instances.insert((effect, row)))
+        let id = self.instances.insert((effect, row));
+        (runtime.instances[row as usize].id, self.has_cold) = (id, true);
+        self.finished.reserve(self.instances.len());
+        Ok(id)
     }
 
     pub(super) fn find(&self, id: InstanceId) -> Option<(&Runtime, u32)> {
@@ -167,55 +199,15 @@ impl World {
         Some((&self.effects[effect], row))
     }
 
-    fn instance_mut(&mut self, id: InstanceId) -> Option<&mut Instance> {
-        let &(effect, row) = self.instances.get(id)?;
-        Some(&mut self.effects[effect].instances[row as usize])
+    /// Says where the viewer is, for levels of detail and `viewer_distance`. Without one, all is as if it were near.
+    pub fn set_viewer(&mut self, position: Option<DVec3>) {
+        self.viewer = position.filter(|position| position.is_finite()).map(|position| position + self.shift);
     }
 
-    /// Removes an instance and its particles at once. The next instance of the effect reuses its memory.
-    pub fn remove(&mut self, id: InstanceId) {
-        if let Some((effect, row)) = self.instances.remove(id) {
-            self.effects[effect].remove(row);
-        }
-    }
-
-    /// Stops an instance's emitters, and lets its particles live out their lives.
-    pub fn stop(&mut self, id: InstanceId) {
-        if let Some(instance) = self.instance_mut(id) {
-            instance.emitting = false;
-        }
-    }
-
-    /// Says how an instance is drawn. It runs on even if it is hidden.
-    pub fn set_appearance(&mut self, id: InstanceId, appearance: crate::Appearance) {
-        self.instance_mut(id).into_iter().for_each(|instance| instance.appearance = appearance);
-    }
-
-    /// Whether an instance has no particles and no births to come, or is gone.
-    pub fn is_finished(&self, id: InstanceId) -> bool {
-        self.find(id).is_none_or(|(runtime, row)| runtime.is_finished(row))
-    }
-
-    /// Moves an instance. It travels to `pose` during the next [`Self::advance`], and emits along the way.
-    /// A pose that is not finite is ignored.
-    pub fn set_pose(&mut self, id: InstanceId, pose: Pose) {
-        if let Some(instance) = self.instance_mut(id).filter(|instance| pose.is_usable() && instance.framed[1] != pose)
-        {
-            (instance.framed[1], instance.moving) = (pose, true);
-        }
-    }
-
-    /// Puts an instance at `pose` without travelling there. Its particles stay where they are.
-    pub fn teleport(&mut self, id: InstanceId, pose: Pose) {
-        if let Some(instance) = self.instance_mut(id).filter(|_| pose.is_usable()) {
-            instance.teleport(pose);
-        }
-    }
-
-    /// The point that the positions in an instance's [`Chunk`](crate::Chunk)s are relative to. It follows
-    /// the instance in jumps, so that precision holds however far it goes.
-    pub fn origin(&self, id: InstanceId) -> Option<DVec3> {
-        self.find(id).map(|(runtime, row)| runtime.instances[row as usize].origin)
+    /// Moves the host's origin to a point. From now on all positions that go in or come out are less by that much, and
+    /// nothing else changes by a bit. What effects place in `world` space stays where it is.
+    pub fn shift_origin(&mut self, to: DVec3) {
+        self.shift += if to.is_finite() { to } else { DVec3::ZERO };
     }
 
     /// The threads that it works on.
@@ -225,12 +217,15 @@ impl World {
 
     /// Adds a collider.
     pub fn add_collider(&mut self, collider: &Collider) -> Result<ColliderId, Error> {
-        self.colliders.add(collider)
+        self.colliders.add(&Collider {
+            transform: DAffine3::from_translation(self.shift) * collider.transform,
+            ..collider.clone()
+        })
     }
 
     /// Gives a collider another transform. It travels there during the next [`Self::advance`], and sweeps particles along.
     pub fn move_collider(&mut self, id: ColliderId, transform: DAffine3) -> Result<(), Error> {
-        self.colliders.move_to(id, transform)
+        self.colliders.move_to(id, DAffine3::from_translation(self.shift) * transform)
     }
 
     /// Removes a collider.
@@ -250,22 +245,44 @@ impl World {
 
     /// Lets time pass. Each effect takes as many of its fixed steps as fit, and keeps the rest for later.
     pub fn advance(&mut self, seconds: f64) {
-        match clock::ticks(if seconds > self.max_catch_up { self.max_catch_up } else { seconds }) {
-            0 => {}
-            ticks => self.pass(|_| ticks),
-        }
+        self.pass(Span::Ticks(clock::ticks(if seconds > self.max_catch_up { self.max_catch_up } else { seconds })));
     }
 
-    /// Takes exactly one step of every effect.
+    /// Takes exactly one step of every instance, unless its time scale is 0.
     pub fn step(&mut self) {
-        self.pass(|runtime| runtime.compiled.step_ticks);
+        self.pass(Span::Step);
     }
 
-    fn pass(&mut self, ticks: impl Fn(&Runtime) -> u64) {
+    /// The effects, and what their steps need. Events are only kept if they are `heard`.
+    pub(super) fn split(&mut self, heard: bool) -> (&mut SlotMap<EffectId, Runtime>, Surroundings<'_>) {
         self.colliders.begin_frame();
-        for runtime in self.effects.values_mut().filter(|runtime| !runtime.is_idle()) {
-            runtime.advance(&mut self.crew, &self.colliders, ticks(runtime));
+        let (viewer, shift, events) = (self.viewer, self.shift, heard.then_some(&mut self.events));
+        (&mut self.effects, Surroundings { crew: &mut self.crew, colliders: &self.colliders, viewer, shift, events })
+    }
+
+    /// This waits for the first frame, so that it has the values that the host sets after spawning.
+    pub(super) fn prewarm(&mut self) {
+        if std::mem::take(&mut self.has_cold) {
+            let (effects, mut around) = self.split(false);
+            effects
+                .values_mut()
+                .filter(|runtime| runtime.prewarm_steps() > 0)
+                .for_each(|runtime| runtime.prewarm(&mut around));
         }
-        self.colliders.end_frame();
+    }
+
+    fn pass(&mut self, span: Span) {
+        self.events.clear();
+        self.finished.clear();
+        self.prewarm();
+        if !matches!(span, Span::Ticks(0)) {
+            let (effects, mut around) = self.split(true);
+            effects
+                .values_mut()
+                .filter(|runtime| !runtime.is_idle())
+                .for_each(|runtime| runtime.advance(&mut around, span));
+            self.colliders.end_frame();
+            self.collect_finished();
+        }
     }
 }

@@ -46,7 +46,9 @@ impl Geometry for Cylinder {
 
     fn normal(&self, point: Vec3, tolerance: Float) -> (Vec3, Mask) {
         let (at_cap, across) = (point.y.abs().ge(self.half_height - tolerance), flattened(point));
-        (at_cap.select(along_y(point.y.sign()), across), !at_cap & across.length().lt(self.radius - tolerance))
+        // On the axis it is only off by rounding, which is no direction.
+        let outward = across.length().gt(tolerance).select(across, [0.0; 3].into());
+        (at_cap.select(along_y(point.y.sign()), outward), !at_cap & across.length().lt(self.radius - tolerance))
     }
 
     fn distance(&self, point: Vec3) -> Option<Float> {

@@ -19,7 +19,7 @@ pub(super) struct MeshShape {
     /// The length of its metre.
     scale: Float,
     /// Where to say that it has no inside, if that is asked for.
-    complaint: (String, crate::lower::scope::Complaints),
+    complaint: (String, crate::lower::tables::Complaints),
 }
 
 fn faces(sides: Sides) -> Faces {

@@ -1,5 +1,6 @@
 //! Zones as traced values: sampling, containment, normals and swept crossings.
 
+mod cone;
 mod cuboid;
 mod cylinder;
 mod mesh;
@@ -20,7 +21,8 @@ use sweep::{Hit, Ray};
 
 use crate::effect::ZoneTest;
 
-pub(crate) static UNITS: [&[&Op]; 5] = [cuboid::UNITS, cylinder::UNITS, plane::UNITS, ring::UNITS, sweep::UNITS];
+pub(crate) static UNITS: [&[&Op]; 6] =
+    [cone::UNITS, cuboid::UNITS, cylinder::UNITS, plane::UNITS, ring::UNITS, sweep::UNITS];
 
 /// A particle is left this far from a surface, as a share of the size of the coordinates involved, so that
 /// rounding cannot put it on the wrong side.

@@ -3,6 +3,7 @@
 use glimt_doc::Fault;
 use glimt_kernel::{Bundle, Float, Mask, Traced, Vec3, when};
 
+use super::cone::Cone;
 use super::cuboid::Cuboid;
 use super::cylinder::Cylinder;
 use super::mesh::MeshShape;
@@ -35,7 +36,7 @@ fn geometry(scope: &Scope, shape: &Shape, scale: Float) -> (Option<Vec3>, Box<dy
         Shape::Sphere { radius } => (None, Box::new(Sphere { radius: length("radius", radius) })),
         Shape::Plane { normal } => (Some(scope.direction("normal", normal)), Box::new(HalfSpace)),
         Shape::Ring { normal, radius, inner_radius } => {
-            if inner_radius > radius {
+            if inner_radius > radius && !scope.is_driven("radius") && !scope.is_driven("inner_radius") {
                 scope.reject("inner_radius", Fault::OutOfRange, "the hole is larger than the ring");
             }
             let outer = length("radius", radius);
@@ -49,6 +50,18 @@ fn geometry(scope: &Scope, shape: &Shape, scale: Float) -> (Option<Vec3>, Box<dy
             let cylinder =
                 Cylinder { radius: length("radius", radius), half_height: length("height", height) * 0.5, caps };
             (Some(scope.direction("axis", axis)), Box::new(cylinder))
+        }
+        Shape::Cone { axis, radius, tip_radius, height, caps } => {
+            let (base, tip) = (length("radius", radius), length("tip_radius", tip_radius));
+            (
+                Some(scope.direction("axis", axis)),
+                Box::new(Cone { base, tip, half_height: length("height", height) * 0.5, caps }),
+            )
+        }
+        Shape::Line { from, to } => {
+            let way = scope.vector("to", to) - scope.vector("from", from);
+            let line = Cylinder { radius: 0.0.into(), half_height: way.length() * (scale * 0.5), caps: false };
+            (Some(way.normalize_or([0.0, 1.0, 0.0].into())), Box::new(line))
         }
         Shape::Mesh { ref file, scale: stretch } => match MeshShape::new(scope, file, stretch, scale) {
             Some(mesh) => (None, Box::new(mesh)),
@@ -65,6 +78,9 @@ impl PlacedZone {
         let mut placement = scope.placement().then_moving(origins.each_ref());
         if let Some(rotation) = zone.rotation {
             placement = placement.then_moving(scope.moving_vector("rotation", rotation).map(Frame::turned).each_ref());
+        }
+        if let Shape::Line { from, to } = zone.shape {
+            placement = placement.then(&Frame::at((scope.vector("from", from) + scope.vector("to", to)) * 0.5));
         }
         let (axis, geometry) = geometry(&scope, &zone.shape, placement.scale());
         if let Some(axis) = axis {

@@ -6,7 +6,7 @@ use glimt_kernel::{Float, Mask, Traced, Vec3, Word, bundle, units, when};
 const NEVER: f32 = 1e30;
 
 /// Even a grazing approach quarters its error each time.
-const NEWTON_STEPS: usize = 6;
+pub(super) const NEWTON_STEPS: usize = 6;
 
 /// A moving ball.
 pub(super) struct Ray {

@@ -77,7 +77,10 @@ fn a_shot_at_an_edge_or_a_corner_of_a_box_does_not_enter() {
 fn containers_hold_fast_and_resting_particles_alike() {
     let wall = |normal: [f32; 3]| json!({ "type": "plane", "normal": normal, "position": normal.map(|part| -part) });
     type Holds = fn(DVec3) -> bool;
-    let containers: [(_, Holds); 5] = [
+    let containers: [(_, Holds); 6] = [
+        (vec![json!({ "type": "cone", "radius": 3, "height": 4, "axis": [0, -1, 0] })], |p| {
+            p.y < 2.0 && p.x.hypot(p.z) < 0.75 * (p.y + 2.0) + 1e-6
+        }),
         (vec![json!({ "type": "sphere" })], |p| p.length() < 1.0),
         (vec![json!({ "type": "box", "size": [2, 2, 2] })], |p| p.abs().max_element() < 1.0),
         (vec![json!({ "type": "cylinder", "height": 2, "axis": [1, 0, 0] })], |p| {

@@ -56,9 +56,9 @@ fn absurd_values_are_refused_where_they_stand() {
     assert_refused(r#""radius": ^NaN"#, Fault::OutOfRange, "not a finite number");
     assert_refused(r#""radius": ^1e999"#, Fault::OutOfRange, "not a finite number");
     assert_refused(r#""mass": ^1e39"#, Fault::OutOfRange, "too large");
-    assert_refused(r#""radius": ^"1""#, Fault::WrongType, "expected a number, found text");
+    assert_refused(r#""capacity": ^"1""#, Fault::WrongType, "expected a whole number, found text");
     assert_refused(r#""radius": 1, ^"radius": 2"#, Fault::Duplicate, "twice");
-    assert_refused(r#""color": { "from": ^"red", "to": "123456" }"#, Fault::OutOfRange, "not a colour");
+    assert_refused(r#""color": { "from": "^red", "to": "123456" }"#, Fault::Syntax, "not a colour");
     assert_refused(r#""emitters": [^{ "flow": 1 }]"#, Fault::Missing, "one of static, random");
     assert_refused(r#""emitters": [{ "type": "straight", "direction": ^[0, 0, 0] }]"#, Fault::OutOfRange, "direction");
     assert_refused(

@@ -1,19 +1,24 @@
 //! The simulation against mathematics and brute force.
 
 mod attraction;
+mod authoring;
 mod bounces;
 mod colliders;
 mod collisions;
+mod controllers;
 mod determinism;
 mod documents;
 mod drawing;
 mod emission;
+mod expressions;
 mod forces;
+mod games;
 mod given;
 mod host;
 mod meshes;
 mod neighbours;
 mod random_effects;
 mod sampling;
+mod seeking;
 mod support;
 mod sweeps;

@@ -18,11 +18,15 @@ fn vector() -> impl Strategy<Value = [f32; 3]> {
 }
 
 fn zone() -> impl Strategy<Value = Value> {
-    (0..7usize, number().prop_map(f32::abs), vector()).prop_map(|(shape, size, position)| {
+    (0..9usize, number().prop_map(f32::abs), vector()).prop_map(|(shape, size, position)| {
         let mut zone = match shape {
             0 => json!({ "type": "point" }),
             1 => json!({ "type": "plane", "normal": [size, 1, 0] }),
             2 => json!({ "type": "box", "size": [size, 1, size] }),
+            7 => {
+                json!({ "type": "cone", "radius": size, "tip_radius": position[0].abs(), "height": position[1].abs() })
+            }
+            8 => json!({ "type": "line", "to": [size, 0, 0] }),
             6 => json!({ "type": "mesh", "file": "cube", "scale": [1, size.clamp(1e-5, 1e5), 2] }),
             _ => json!({ "type": (["sphere", "ring", "cylinder"][shape - 3]), "radius": size }),
         };
@@ -43,7 +47,7 @@ fn spawn() -> impl Strategy<Value = Value> {
 
 fn modifier() -> impl Strategy<Value = Value> {
     let test = select(&["inside", "outside", "cross", "enter", "leave"][..]);
-    (0..14, number(), vector(), zone(), test, launch(), spawn()).prop_map(|(kind, x, v, zone, test, mut launch, spawn)| match kind {
+    (0..18, number(), vector(), zone(), test, launch(), spawn()).prop_map(|(kind, x, v, zone, test, mut launch, spawn)| match kind {
         0 => json!({ "type": "gravity", "acceleration": v }),
         1 => json!({ "type": "friction", "rate": x }),
         2 => json!({ "type": "linear_force", "value": v, "strength": x, "mode": "squared_wind", "factor": { "parameter": "scale", "power": 3 } }),
@@ -55,6 +59,10 @@ fn modifier() -> impl Strategy<Value = Value> {
             launch["flow"] = json!((x.abs() * 10.0).min(1e9));
             json!({ "type": "emitter_attacher", "group": "b", "emitter": launch, "align": "velocity" })
         }
+        14 => json!({ "type": "curl_noise", "strength": x, "size": v[0].abs().max(1e-5), "mode": "carry" }),
+        15 => json!({ "type": "speed_limit", "min": x.abs(), "max": v[0].abs() }),
+        16 => json!({ "type": "trigger", "when": format!("speed > {x}"), "actions": spawn }),
+        17 => json!({ "type": "gravity", "acceleration": format!("position * tan(age) / {x}") }),
         10 => json!({ "type": "collide", "restitution": x.clamp(0.0, 2.0), "friction": v[0].clamp(0.0, 10.0), "with": ["a"], "within": v[1] > 0.0 }),
         11 => json!({ "type": "nbody", "strength": x, "softening": v[0].abs(), "groups": ["a", "b"] }),
         12 => json!({ "type": "flock", "radius": x.abs(), "cohesion": v[0], "avoid": [{ "zone": zone }], "chase": [{ "group": "a", "radius": v[1].abs() }] }),

@@ -96,8 +96,26 @@ fn normals_on_a_surface_point_outwards() {
 }
 
 #[test]
+fn cones_and_lines_are_sampled_uniformly() {
+    let cone = json!({ "type": "cone", "radius": 3, "height": 4 });
+    let (inside, surface) = (points(cone.clone(), false), points(cone, true));
+    let from_wall = |point: DVec3| point.x.hypot(point.z) - 0.75 * (2.0 - point.y);
+    assert_share(&inside, 1.0, |point| from_wall(point) < 1e-5 && point.y.abs() <= 2.0);
+    assert_share(&inside, 1.0 / 8.0, |point| point.y > 0.0);
+    assert_share(&inside, 1.0 / 4.0, |point| from_wall(point * DVec3::new(2.0, 1.0, 2.0)) < 0.0);
+    // The base has an area of 9 pi, and the wall of 15 pi.
+    assert_share(&surface, 15.0 / 24.0, |point| from_wall(point).abs() < 1e-5);
+    assert_share(&surface, 15.0 / 24.0 / 4.0, |point| point.y > 0.0);
+
+    let line = points(json!({ "type": "line", "from": [1, 0, 0], "to": [3, 4, 0] }), false);
+    assert_share(&line, 1.0, |point| (point.y - 2.0 * (point.x - 1.0)).abs() < 1e-5 && point.z.abs() < 1e-5);
+    assert_share(&line, 0.25, |point| point.y < 1.0);
+}
+
+#[test]
 fn destroyers_remove_what_their_zones_contain() {
-    let zones: [(Value, f64); 4] = [
+    let zones: [(Value, f64); 5] = [
+        (json!({ "type": "cone", "radius": 1, "height": 2, "axis": [1, 0, 0] }), std::f64::consts::TAU / 3.0),
         (json!({ "type": "sphere", "radius": 1 }), 4.0 / 3.0 * std::f64::consts::PI),
         (json!({ "type": "box", "size": [1, 1, 1.5], "rotation": [0, 0, 45] }), 1.5),
         (json!({ "type": "cylinder", "radius": 0.5, "height": 1, "axis": [1, 1, 1] }), std::f64::consts::PI / 4.0),

@@ -6,6 +6,12 @@ pub fn effect(document: &Value) -> Effect {
     Effect::from_jsonc(&document.to_string(), &Registry::default()).unwrap_or_else(|error| panic!("{error}"))
 }
 
+/// Why a document is refused.
+#[track_caller]
+pub fn refusal(document: &Value) -> glimt_doc::Error {
+    Effect::from_jsonc(&document.to_string(), &Registry::default()).unwrap_err()
+}
+
 pub const EXAMPLES: [&str; 4] = [
     include_str!("../../../../examples/fire.jsonc"),
     include_str!("../../../../examples/fireworks.jsonc"),
@@ -57,6 +63,13 @@ impl Run {
         let particles = self.particles(group);
         assert_eq!(particles.len(), 1);
         particles[0]
+    }
+
+    /// The words of all that is drawn from a point, trails included.
+    pub fn drawn(&mut self, eye: glam::DVec3) -> Vec<Vec<u32>> {
+        let mut data = glimt_sim::DrawData::default();
+        self.world.draw_data(eye, glam::Vec3::Z, &mut data);
+        data.groups().iter().map(|sprites| sprites.words().to_vec()).collect()
     }
 
     pub fn give(&mut self, group: usize, particles: &Particles) {

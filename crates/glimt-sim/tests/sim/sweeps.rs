@@ -18,8 +18,19 @@ fn outside_and_inside(excess: DVec3) -> f64 {
     excess.max(DVec3::ZERO).length() + excess.max_element().min(0.0)
 }
 
+fn cone(point: DVec3, tip: f64) -> f64 {
+    let flat = DVec2::new(point.x.hypot(point.z), point.y);
+    let outline = [[0.0, -0.8], [1.0, -0.8], [tip, 0.8], [0.0, 0.8]].map(DVec2::from);
+    let from_edge = |ends: &[DVec2]| {
+        let edge = ends[1] - ends[0];
+        flat.distance(ends[0] + edge * ((flat - ends[0]).dot(edge) / edge.length_squared().max(1e-30)).clamp(0.0, 1.0))
+    };
+    let is_inside = flat.y.abs() < 0.8 && flat.x < 1.0 + (tip - 1.0) * (flat.y + 0.8) / 1.6;
+    outline.windows(2).map(from_edge).fold(f64::MAX, f64::min) * if is_inside { -1.0 } else { 1.0 }
+}
+
 /// Each zone and the signed distance from its surface, in its own frame.
-fn shapes() -> [(Value, Distance); 6] {
+fn shapes() -> [(Value, Distance); 8] {
     [
         (json!({ "type": "sphere", "radius": 0.9 }), |p| p.length() - 0.9),
         (json!({ "type": "plane" }), |p| p.y),
@@ -28,6 +39,8 @@ fn shapes() -> [(Value, Distance); 6] {
         (json!({ "type": "cylinder", "radius": 0.8, "height": 1.2 }), |p| {
             outside_and_inside(DVec3::new(p.x.hypot(p.z) - 0.8, p.y.abs() - 0.6, -9.0))
         }),
+        (json!({ "type": "cone", "radius": 1, "height": 1.6 }), |p| cone(p, 0.0)),
+        (json!({ "type": "cone", "radius": 1, "tip_radius": 0.4, "height": 1.6 }), |p| cone(p, 0.4)),
         (json!({ "type": "ring", "radius": 1.2, "inner_radius": 0.6 }), |p| {
             DVec2::new(p.x.hypot(p.z) - p.x.hypot(p.z).clamp(0.6, 1.2), p.y).length()
         }),

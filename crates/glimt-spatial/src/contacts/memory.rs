@@ -110,6 +110,24 @@ impl Memory {
         *self = Self { partners, strains, stretches, contacts, ..Self::default() };
     }
 
+    /// Becomes like another, and keeps its room.
+    pub fn copy_from(&mut self, other: &Self) {
+        let Self { mut partners, mut strains, mut stretches, mut contacts, .. } = std::mem::take(self);
+        partners.clone_from(&other.partners);
+        strains.clone_from(&other.strains);
+        stretches.clone_from(&other.stretches);
+        contacts.clone_from(&other.contacts);
+        *self = Self { partners, strains, stretches, contacts, ..*other };
+    }
+
+    /// What a copy takes up.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.partners[..])
+            + size_of_val(&self.strains[..])
+            + size_of_val(&self.stretches[..])
+            + size_of_val(&self.contacts[..])
+    }
+
     /// How many substeps the next step will take.
     pub fn substeps(&self) -> u32 {
         self.substeps

@@ -1,6 +1,8 @@
 //! Readers of the files that effects and scenes name.
 
 mod csv;
+mod document;
+mod fga;
 mod geojson;
 mod gltf;
 mod obj;
@@ -10,7 +12,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::effect::{Assets, Mesh};
+pub(crate) use document::Document;
+
+use crate::effect::{Assets, Mesh, VectorField};
 use crate::model::Model;
 use crate::vector::Layer;
 use crate::{Error, Fault};
@@ -146,6 +150,10 @@ pub fn load_mesh(path: impl AsRef<Path>) -> Result<Mesh, Error> {
 pub fn load_layer(path: impl AsRef<Path>) -> Result<(Layer, Vec<Error>), Error> {
     let mut reading = Reading::new(path.as_ref());
     Ok((reading.layer()?, reading.warnings))
+}
+
+pub(crate) fn load_field(path: &Path) -> Result<VectorField, Error> {
+    fga::read(&glimt_doc::decode_any_size(&asset_bytes(path)?))
 }
 
 /// Reads a CSV file into `assets`, and returns its warnings.

@@ -2,7 +2,8 @@
 
 use glimt_sim::ParticleIndex;
 use glimt_sim::effect::{BirthTiming, Effect, Emitter, Group, Modifier, Shape, Space};
-use glimt_sim::modules::{Collide, Destroyer, EmitterAttacher, Obstacle};
+use glimt_sim::extend::Module;
+use glimt_sim::modules::{Collide, Destroyer, EmitterAttacher, Obstacle, Trigger};
 use serde_json::json;
 
 use super::flows::{FOREVER, Flows, births_by, kills_at_birth, meets_others};
@@ -28,7 +29,13 @@ const WIDENING: f32 = 1.4;
 
 /// The effect with one group, which takes no actions.
 fn alone(effect: &Effect, group: Group) -> Effect {
-    Effect { groups: vec![Group { on_birth: Vec::new(), on_death: Vec::new(), ..group }], ..effect.clone() }
+    let mut alone = Effect {
+        groups: vec![Group { on_birth: Vec::new(), on_death: Vec::new(), ..group }],
+        prewarm: 0.0,
+        ..effect.clone()
+    };
+    alone.expressions.retain(|at, _| !at.starts_with("groups/"));
+    alone
 }
 
 /// A modifier that kills at birth, without its actions, and whether it stays where it is in the world.
@@ -97,7 +104,9 @@ pub(super) fn killed_at_birth(study: &Study, flows: &Flows, group: usize) -> (Ve
 /// What moves a particle and needs no other group, without any actions.
 fn movers(group: &Group) -> Vec<Modifier> {
     let mut movers = group.modifiers.clone();
-    movers.retain(|modifier| !meets_others(modifier) && modifier.module::<EmitterAttacher>().is_none());
+    movers.retain(|modifier| {
+        !meets_others(modifier) && ![EmitterAttacher::kind(), Trigger::kind()].contains(&&*modifier.kind)
+    });
     movers.iter_mut().for_each(|modifier| _ = modifier.fields.shift_remove("on_contact"));
     movers
 }
@@ -149,8 +158,10 @@ pub(super) fn overlapping(study: &Study, group: usize) -> Vec<Finding> {
         Some((study.finding("born-overlapping", Severity::Warning, &field, message), at_once))
     };
     let of_emitter = |(index, emitter): (usize, &Emitter)| {
-        let (mut soon, at) =
-            (Emitter { also_feeds: Vec::new(), ..emitter.clone() }, format!("groups/{group}/emitters/{index}"));
+        let (mut soon, at) = (
+            Emitter { also_feeds: Vec::new(), delay: 0.0, ..emitter.clone() },
+            format!("groups/{group}/emitters/{index}"),
+        );
         let first = soon.bursts.iter().map(|burst| burst.time).fold(f64::MAX, f64::min);
         soon.bursts.iter_mut().for_each(|burst| burst.time -= first);
         let (finding, at_once) = finding(at.clone(), Group { emitters: vec![soon.clone()], ..bare.clone() })?;

@@ -13,9 +13,15 @@ const TOLERATED: f64 = 1.001;
 
 /// The most that its own emitters keep alive, if none dies early.
 fn demand(study: &Study, flows: &Flows, group: usize) -> f64 {
+    if ["lifetime", "emitters"].iter().any(|field| study.is_driven(&format!("groups/{group}/{field}"))) {
+        return 0.0;
+    }
     let (effect, life) = (&study.effect, lifetime(&study.effect.groups[group]));
     let emitters = flows.emitters[group].iter().map(|&(owner, index)| &effect.groups[owner].emitters[index]);
-    let starts = emitters.flat_map(|emitter| &emitter.bursts).map(|burst| burst.time).take(256).chain([0.0, LATE]);
+    let starts = emitters.flat_map(|emitter| {
+        emitter.bursts.iter().map(|burst| burst.time).chain([0.0]).map(|time| time + emitter.delay)
+    });
+    let starts = starts.take(256).chain([0.0, LATE]);
     // Just short of a lifetime, so that a burst that comes as another dies does not count twice.
     let span = life * (1.0 - 1e-6);
     let alive = |time: f64| flows.births_by(effect, group, time) - flows.births_by(effect, group, time - span - 1e-9);

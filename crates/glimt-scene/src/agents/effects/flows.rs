@@ -2,7 +2,11 @@
 
 use glimt_sim::effect::{Action, Effect, Emitter, Group, Modifier, Range, ZoneTest};
 use glimt_sim::extend::Module;
-use glimt_sim::modules::{Collide, Colliders, Destroyer, EmitterAttacher, Flock, NBody, Obstacle, PairRule};
+use glimt_sim::modules::{
+    Collide, Colliders, Destroyer, EmitterAttacher, Flock, NBody, Obstacle, PairRule, Set, Trigger,
+};
+
+use super::Study;
 
 /// Stands for the life of a particle that does not die of age.
 pub(super) const FOREVER: f64 = 1e12;
@@ -26,8 +30,8 @@ pub(super) struct Flows {
     pub is_fed: Vec<bool>,
     /// By group: whether anything but age may kill.
     pub dies_early: Vec<bool>,
-    /// Births may depend on the colliders of a scene.
-    pub needs_colliders: bool,
+    /// Births may depend on the colliders of a scene, or on how it moves the effect.
+    pub needs_scene: bool,
 }
 
 pub(super) fn mean<T: Copy + Into<f64>>(range: Range<T>) -> f64 {
@@ -40,29 +44,42 @@ pub(super) fn lifetime(group: &Group) -> f64 {
 
 /// How many an emitter has emitted on average by the time `seconds`, that moment included.
 pub(super) fn births_by(emitter: &Emitter, seconds: f64) -> f64 {
-    let bursts = emitter.bursts.iter().filter(|burst| burst.time <= seconds).map(|burst| {
-        let repeats = burst.interval.map_or(1.0, |interval| {
-            (((seconds - burst.time) / interval).floor() + 1.0).min(burst.times.map_or(f64::MAX, f64::from))
-        });
-        repeats * mean(burst.count)
-    });
-    let all = f64::from(emitter.flow) * seconds.max(0.0) + bursts.sum::<f64>();
+    let (elapsed, duration) = (seconds - emitter.delay, emitter.duration.unwrap_or(f64::MAX));
+    let within_loop = |seconds: f64| {
+        let bursts =
+            emitter.bursts.iter().filter(|burst| burst.time <= seconds && burst.time < duration).map(|burst| {
+                let repeats = burst.interval.map_or(1.0, |interval| {
+                    let times =
+                        burst.times.map_or(f64::MAX, f64::from).min(((duration - burst.time) / interval).ceil());
+                    (((seconds - burst.time) / interval).floor() + 1.0).min(times)
+                });
+                repeats * mean(burst.count)
+            });
+        // How far it will travel is not known, so that only counts as some.
+        let travel = if emitter.per_metre.is_some_and(|each| each > 0.0) { 1e-9 } else { 0.0 };
+        (f64::from(emitter.flow) + travel) * seconds.clamp(0.0, duration) + bursts.sum::<f64>()
+    };
+    let all = match emitter.period().filter(|_| elapsed > 0.0) {
+        Some(period) => (elapsed / period).floor() * within_loop(duration) + within_loop(elapsed % period),
+        None => within_loop(elapsed),
+    };
     if emitter.active { all.min(emitter.tank.map_or(f64::MAX, mean)) } else { 0.0 }
 }
 
 impl Flows {
-    pub fn of(effect: &Effect) -> Self {
-        let count = effect.groups.len();
+    pub fn of(study: &Study) -> Self {
+        let (effect, count) = (&study.effect, study.effect.groups.len());
         let named = |name: &str| effect.groups.iter().position(|group| group.name == name);
         let mut flows = Self {
             spawnings: Vec::new(),
             emitters: vec![Vec::new(); count],
             is_fed: Vec::new(),
             dies_early: vec![false; count],
-            needs_colliders: false,
+            needs_scene: false,
         };
         for (from, group) in effect.groups.iter().enumerate() {
             for (index, emitter) in group.emitters.iter().enumerate() {
+                flows.needs_scene |= emitter.per_metre.is_some();
                 let targets = emitter.also_feeds.iter().filter_map(|name| named(name)).chain([from]);
                 targets.for_each(|target| flows.emitters[target].push((from, index)));
             }
@@ -72,12 +89,17 @@ impl Flows {
             ];
             for (index, modifier) in group.modifiers.iter().enumerate().filter(|(_, modifier)| modifier.active) {
                 let (obstacle, colliders) = (modifier.module::<Obstacle>(), modifier.module::<Colliders>());
-                flows.dies_early[from] |= modifier.module::<Destroyer>().is_some()
+                flows.dies_early[from] |= [Destroyer::kind(), Set::kind()].contains(&&*modifier.kind)
                     || obstacle.as_ref().is_some_and(|obstacle| kills_at_birth(obstacle.test));
-                flows.needs_colliders |= colliders.as_ref().is_some_and(|colliders| !colliders.on_contact.is_empty());
+                flows.needs_scene |= colliders.as_ref().is_some_and(|colliders| !colliders.on_contact.is_empty());
                 let on_contact =
                     obstacle.map(|obstacle| obstacle.on_contact).or(colliders.map(|colliders| colliders.on_contact));
                 lists.extend(on_contact.map(|actions| (format!("modifiers/{index}/on_contact"), actions, false)));
+                lists.extend(
+                    modifier
+                        .module::<Trigger>()
+                        .map(|trigger| (format!("modifiers/{index}/actions"), trigger.actions, false)),
+                );
                 if let Some((attacher, to)) = modifier
                     .module::<EmitterAttacher>()
                     .and_then(|attacher| Some((attacher.emitter, named(&attacher.group)?)))
@@ -113,6 +135,7 @@ impl Flows {
                 }
             }
         }
+        flows.spawnings.iter_mut().for_each(|spawning| spawning.is_certain &= !study.is_driven(&spawning.path));
         flows.spawnings.retain(|spawning| spawning.children > 0.0);
         let is_source =
             |group: usize| effect.groups[group].particles.is_some() || flows.births_by(effect, group, FOREVER) > 0.0;

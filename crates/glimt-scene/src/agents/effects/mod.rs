@@ -17,14 +17,17 @@ use trial::Trial;
 pub(super) fn review(review: &mut Review) {
     review.each_effect(|study| {
         let mut findings = broken(study);
-        let flows = Flows::of(&study.effect);
+        let flows = Flows::of(study);
         let cycles = cycles::findings(study, &flows);
         // Why each group will not be seen, where that can be told without running it.
         let mut reasons: Vec<_> =
             (0..study.effect.groups.len()).map(|group| unseen::by_its_fields(study, &flows, group)).collect();
         let mut trial = None;
         if study.errors.is_empty() {
-            for (group, reason) in reasons.iter_mut().enumerate() {
+            // A part of a group cannot be tried alone if expressions tie it to the rest.
+            for (group, reason) in
+                reasons.iter_mut().enumerate().filter(|(group, _)| !study.is_driven(&format!("groups/{group}")))
+            {
                 let (killed, is_every_source) = births::killed_at_birth(study, &flows, group);
                 findings.extend(births::overlapping(study, group));
                 if is_every_source { reason.extend(killed) } else { findings.extend(killed) }

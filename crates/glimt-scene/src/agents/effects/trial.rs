@@ -44,7 +44,8 @@ impl Trial {
     /// Runs until it has settled, or until every group that `is_expected` has been seen and none needs counting.
     pub fn run(study: &Study, flows: &Flows, is_expected: impl Fn(usize) -> bool) -> Option<Self> {
         let (effect, (mut world, _, instance)) = (&study.effect, study.start(&study.effect)?);
-        let counts = (0..effect.groups.len()).any(|group| flows.dies_early[group] || flows.is_spawned_into(group));
+        let counts = (0..effect.groups.len()).any(|group| flows.dies_early[group] || flows.is_spawned_into(group))
+            || study.is_driven("groups");
         let meets = |group: usize| effect.groups[group].modifiers.iter().any(meets_others);
         let weights: Vec<_> =
             (0..effect.groups.len()).map(|group| if meets(group) { MEETING_WORK } else { 1.0 }).collect();

@@ -107,7 +107,7 @@ pub(super) fn by_its_fields(study: &Study, flows: &Flows, group: usize) -> Vec<F
 pub(super) fn by_trial(study: &Study, flows: &Flows, trial: &Trial, group: usize) -> Option<Finding> {
     let outcome = Some(trial.groups[group]).filter(|outcome| trial.is_complete && !outcome.was_seen)?;
     let (rule, cause) = match () {
-        () if outcome.stats.born == 0 && flows.needs_colliders => return None,
+        () if outcome.stats.born == 0 && flows.needs_scene => return None,
         () if outcome.stats.born == 0 => ("never-emits", "no particle was born"),
         () if !outcome.has_lived => ("never-seen", "every particle died in the step of its birth"),
         () => ("never-seen", "no particle had both a size and any opacity"),
