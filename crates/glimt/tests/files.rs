@@ -203,3 +203,34 @@ fn a_folder_notices_saves_of_a_scene_and_of_all_that_it_names() {
     }
     assert_eq!(scene.bounds(scene.graph().root()).unwrap()[1].to_array(), [2.0, 3.0, 0.0]);
 }
+
+#[test]
+fn the_effects_in_the_manual_are_sound() {
+    let pages = [include_str!("../../../docs/tutorial.md"), include_str!("../../../docs/expressions.md")].concat();
+    let blocks = pages.split("```jsonc").skip(1).filter_map(|rest| rest.split("```").next());
+    let errors: Vec<_> = blocks.map(|text| glimt::parse(text.as_bytes(), &glimt::Registry::default()).err()).collect();
+    assert_eq!(errors, [None, None, None, None]);
+}
+
+#[test]
+fn a_vector_field_is_read_from_fga_or_refused_at_its_place() {
+    let folder = tempfile::tempdir().unwrap();
+    let (effect, field) = (folder.path().join("a.jsonc"), folder.path().join("wind.fga"));
+    std::fs::write(&effect, r#"{ "groups": [{ "modifiers": [{ "type": "vector_field", "file": "wind.fga" }] }] }"#)
+        .unwrap();
+    let load = |text: &str| std::fs::write(&field, text).map(|()| glimt::load(&effect)).unwrap();
+    for text in
+        ["2,1,1,\n-1,-1,-1,\n1,1,1,\n0,0,4,\n2,0,0,\n", "\u{feff}2.0, 1.0, 1.0,\r\n0 0 0 1 1 1\r\n0,0,4e0,2,0,0"]
+    {
+        let wind = load(text).unwrap().effect.assets.field("wind.fga").unwrap().sample(glimt::glam::Vec3::splat(0.25));
+        assert_eq!(wind.to_array(), [0.5, 0.0, 3.0]);
+    }
+    for (text, words) in [
+        ("2,1,1,\n0,0,0,1,1,x", "2:11"),
+        ("9e9,9e9,9e9,0,0,0,1,1,1", "points"),
+        ("2,1,1,0,0,0,1,1,1,0,0,0", "1 vectors"),
+    ] {
+        let error = load(text).unwrap_err().to_string();
+        assert!(error.contains(words), "{error}");
+    }
+}

@@ -51,10 +51,10 @@ fn set_gives_a_parameter_its_value() {
     folder.succeed("new snow.jsonc --from snow");
     let born = |options: &str| {
         let report: Value =
-            serde_json::from_str(&folder.succeed(&format!("simulate snow.jsonc --steps 60 --json {options}"))).unwrap();
+            serde_json::from_str(&folder.succeed(&format!("simulate snow.jsonc --steps 60 {options}"))).unwrap();
         report["groups"][0]["born"].as_f64().unwrap()
     };
-    assert_eq!((born(""), born("--set heaviness=0.5 --set wind=1,0,0")), (14_300.0, 7150.0));
+    assert_eq!((born("--json"), born("--json --set heaviness=0.5 --set wind=1,0,0")), (14_300.0, 7150.0));
     assert_fails(&mut folder.command("simulate snow.jsonc --set heavyness=2"), 1, "did you mean \"heaviness\"");
     assert_fails(&mut folder.command("simulate snow.jsonc --set wind=2"), 1, "expected a vector");
 }

@@ -98,8 +98,11 @@ impl Scope<'_> {
 
     /// A field that holds one value of a kind, or a list of them.
     fn items(&self, field: &str, values: &[f32], kind: Kind) -> Vec<Float> {
-        let driven =
-            |field: &str, kind| self.evaluated(field, Some(kind)).map(|value| self.limited(field, value).parts());
+        let driven = |field: &str, kind| {
+            // Packing limits a colour.
+            let value = self.evaluated(field, Some(kind))?;
+            Some(if kind == Kind::Color { value } else { self.limited(field, value) }.parts())
+        };
         if let Some(whole) = driven(field, if values.len() == 3 { Kind::Vector } else { kind }) {
             return whole;
         }
