@@ -6,6 +6,7 @@ mod convert;
 mod diff;
 mod dump;
 mod encode;
+mod engine;
 mod new;
 mod output;
 mod play;

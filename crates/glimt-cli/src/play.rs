@@ -16,8 +16,9 @@ use winit::keyboard::{Key, NamedKey};
 use winit::window::{Window, WindowId};
 
 use crate::check::{self, Row};
+use crate::engine::Engine;
 use crate::screen::Screen;
-use crate::stage::{self, Engine, Stage};
+use crate::stage::{self, Stage};
 
 const SIZE: [u32; 2] = [1120, 630];
 
@@ -108,6 +109,7 @@ impl Player {
             self.stage.scene.world_mut().set_viewer(Some(self.camera.eye));
             self.stage.scene.advance(elapsed.as_secs_f64());
         }
+        self.engine.check()?;
         let Some(screen) = &mut self.screen else { return Ok(()) };
         screen.window.request_redraw();
         match screen.draw(&mut self.stage.scene, &self.camera) {
@@ -115,7 +117,7 @@ impl Player {
                 eprintln!("warning: {error}; opening it again");
                 // A window can have only one surface at a time.
                 let window = self.screen.take().map(|screen| screen.window).context("it had a window")?;
-                (self.screen, self.losses) = (Some(Screen::new(window)?), self.losses + 1);
+                (self.screen, self.losses) = (Some(Screen::new(window, &self.engine)?), self.losses + 1);
                 self.show_file(None);
                 Ok(())
             }
@@ -189,7 +191,7 @@ impl Player {
 impl ApplicationHandler for Player {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         let window = events.create_window(Window::default_attributes().with_inner_size(LogicalSize::<u32>::from(SIZE)));
-        let screen = window.map_err(Into::into).and_then(|window| Screen::new(Arc::new(window)));
+        let screen = window.map_err(Into::into).and_then(|window| Screen::new(Arc::new(window), &self.engine));
         let opened = screen.map(|screen| self.screen.insert(screen).window.request_redraw());
         self.show_file(None);
         opened.iter().for_each(|()| eprintln!("Playing {}. {CONTROLS}", self.file.display()));
@@ -208,7 +210,8 @@ impl ApplicationHandler for Player {
     }
 }
 
-pub fn run(Options { file, engine }: Options) -> Result<()> {
+pub fn run(Options { file, mut engine }: Options) -> Result<()> {
+    engine.is_live = true;
     let mut stage = Stage::new(stage::open(&file, &engine, None)?);
     let events =
         EventLoop::new().ok().context("cannot open a window, as there is no display; `glimt render` needs none")?;

@@ -7,12 +7,13 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use glimt::effect::Color;
-use glimt::render::{Gpu, Offscreen, Show, mix};
+use glimt::render::{Offscreen, Show, mix};
 use glimt::scene::Look;
 use image::{GenericImage, RgbaImage};
 
 use crate::encode::{Film, Format, MAX_GIF_FPS, Output, parse_output};
-use crate::stage::{self, Engine, Stage};
+use crate::engine::Engine;
+use crate::stage::{self, Stage};
 use crate::usage_error;
 
 const DEFAULT_DURATION: f64 = 5.0;
@@ -165,7 +166,7 @@ pub fn run(options: &Options) -> Result<()> {
     let Options { file, out, time, view, outline, transparent, sheet, looping, frames, engine, .. } = options;
     let Plan { size, duration, fps, count } = Plan::new(options);
     let mut stage = Stage::new(stage::open(file, engine, Some(&out.path))?);
-    let mut offscreen = Offscreen::new(&Gpu::headless()?, size)?;
+    let mut offscreen = Offscreen::new(&engine.gpu()?, size)?;
     let (renderer, look) = (&mut offscreen.renderer, stage.scene.look().unwrap_or_default());
     (renderer.show, renderer.show_cells, renderer.outline_all) = ((*view).into(), *view == View::Cells, *outline);
     renderer.dither = !matches!(out.format, Format::Gif) && !transparent;

@@ -8,7 +8,8 @@ use clap::Args;
 use glimt::report::{Contents, Cost};
 use serde_json::json;
 
-use crate::stage::{self, Engine};
+use crate::engine::Engine;
+use crate::stage;
 use crate::{render, table};
 
 #[derive(Args)]
@@ -88,6 +89,7 @@ pub fn run(options: &Options) -> Result<()> {
         bar.inc(1);
     });
     bar.finish_and_clear();
+    options.engine.check()?;
     let (contents, out) = (scene.contents(), &mut std::io::stdout());
     let mut report = json!(cost);
     report["contents"] = json!(contents);

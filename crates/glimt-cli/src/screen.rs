@@ -7,6 +7,8 @@ use glimt::Scene;
 use glimt::render::{Camera, Gpu, RenderError, Renderer, wgpu};
 use winit::window::Window;
 
+use crate::engine::Engine;
+
 pub struct Screen {
     pub window: Arc<Window>,
     surface: wgpu::Surface<'static>,
@@ -16,10 +18,12 @@ pub struct Screen {
 }
 
 impl Screen {
-    pub fn new(window: Arc<Window>) -> Result<Self> {
-        let instance = Gpu::instance();
+    /// On the device that the particles are on, if there is one.
+    pub fn new(window: Arc<Window>, engine: &Engine) -> Result<Self> {
+        let shared = engine.device()?.map(|(gpu, _)| gpu.clone());
+        let instance = shared.as_ref().map_or_else(Gpu::instance, |gpu| gpu.instance.clone());
         let surface = instance.create_surface(window.clone()).map_err(|_| RenderError::NoAdapter)?;
-        let gpu = Gpu::open(&instance, Some(&surface))?;
+        let gpu = shared.map_or_else(|| Gpu::open(&instance, Some(&surface)), Ok)?;
         let mut configuration =
             surface.get_default_config(&gpu.adapter, 0, 0).context("the graphics device cannot draw to this window")?;
         configuration.present_mode = wgpu::PresentMode::AutoVsync;

@@ -13,8 +13,9 @@ use glimt::scene::ReadScene;
 use glimt::{GroupStats, InstanceId, Scene};
 use serde_json::{Value, json};
 
+use crate::engine::Engine;
 use crate::output::Pending;
-use crate::stage::{self, Engine};
+use crate::stage;
 use crate::{dump, table, usage_error};
 
 const DEFAULT_STEPS: u64 = 300;
@@ -153,11 +154,13 @@ pub fn run(options: &Options) -> Result<()> {
             simulation.run(steps, |step, run| match at.contains(&step) {
                 true => dump::write_rows(file, step, run.scene.world(), run.groups.iter().copied().enumerate(), None),
                 false => Ok(()),
-            })
+            })?;
+            options.engine.check()
         };
         Pending::with(path, write)?.finish()?;
     } else {
         simulation.run(steps, |_, _| Ok(()))?;
+        options.engine.check()?;
     }
 
     let (report, out) = (simulation.report(steps), &mut std::io::stdout());

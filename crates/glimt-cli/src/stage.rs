@@ -3,53 +3,19 @@
 use std::path::Path;
 
 use anyhow::Result;
-use clap::{Args, ValueEnum};
+
 use glimt::render::{Camera, Framing, Renderer};
 use glimt::scene::Components;
-use glimt::{Isa, RayonThreads, Scene, Settings, TICKS_PER_SECOND};
+use glimt::{Scene, TICKS_PER_SECOND};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::setting::{self, Setting};
+use crate::engine::Engine;
 use crate::table::printable;
 
 /// An effect is watched for at least this many seconds to frame it.
 const LEAST_WATCHED: f64 = 5.0;
 
 const MOMENTS_WATCHED: u32 = 50;
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Backend {
-    Cpu,
-}
-
-#[derive(Args, Clone)]
-pub struct Engine {
-    /// Decides every random draw
-    #[arg(long, default_value_t = 0)]
-    seed: u64,
-    /// How many threads to use [default: all]
-    #[arg(long, value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
-    /// Where particles are simulated
-    #[arg(long, default_value = "cpu")]
-    backend: Backend,
-    /// Give a parameter a value, such as intensity=2, wind=1,0,0 or tint=#ff8000
-    #[arg(long, value_name = "NAME=VALUE", value_parser = setting::parse)]
-    pub set: Vec<Setting>,
-}
-
-impl Engine {
-    pub fn set_parameters(&self, scene: &mut Scene) -> Result<()> {
-        self.set.iter().try_for_each(|setting| setting::apply(scene, setting))
-    }
-
-    pub fn settings(&self) -> Result<Settings> {
-        let Backend::Cpu = self.backend;
-        let threads =
-            Box::new(self.threads.map_or_else(RayonThreads::default, |count| RayonThreads::new(count.into())));
-        Ok(Settings { seed: self.seed, threads, isa: Isa::from_env()?, ..Settings::default() })
-    }
-}
 
 /// Reads a file and prints its warnings. Anything that it names must be sound, and `output` may be none of those.
 pub fn open(file: &Path, engine: &Engine, output: Option<&Path>) -> Result<Scene> {

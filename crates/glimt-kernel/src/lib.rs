@@ -2,7 +2,7 @@
 //!
 //! Code over [`Float`], [`Uint`], [`Mask`] and [`Vec3`] runs inside [`trace`], which records it as a
 //! [`Graph`]. [`Program::compile`] turns the graph into block instructions for a [`Machine`], and
-//! [`wgsl::print`] into a compute shader.
+//! a [`wgsl::Shader`] prints it for a GPU.
 //!
 //! ```
 //! use glimt_kernel::{Block, Column, Float, Isa, Machine, Program, Uniforms, trace};

@@ -19,6 +19,7 @@ pub(crate) mod feature {
     pub const HIDDEN: u32 = 64;
     pub const FLIPBOOKS: u32 = 128;
     pub const PICTURES: u32 = 256;
+    pub const INDIRECT: u32 = 512;
     pub const JOINED: u32 = 0x10000;
     pub const CLIPPED: u32 = 0x20000;
 }
@@ -52,11 +53,14 @@ pub(crate) struct Batch {
     fade: f32,
     pub quads: u32,
     pub picture: u32,
+    /// Where a device has made the sprites: the head of the batch, and that of its layer if that is sorted.
+    pub heads: [u32; 2],
+    padding: [u32; 2],
 }
 
 impl Batch {
-    /// With a number of columns, and no sprites yet.
-    pub fn new(look: &Renderer, appearance: Appearance, columns: usize, eye: DVec3) -> Self {
+    /// With so many quads for each sprite, and no sprites yet.
+    pub fn new(look: &Renderer, appearance: Appearance, quads: usize, eye: DVec3) -> Self {
         let Orientation { front, front_vector, up, up_vector, lock } = look.turning();
         let place = |vector: [f32; 3], is_point| {
             if is_point { (DVec3::from(vector.map(f64::from)) - eye).as_vec3().into() } else { vector }
@@ -89,7 +93,7 @@ impl Batch {
             softness: look.softness,
             taper,
             fade,
-            quads: if look.form == Form::Trail { (columns as u32 - 8) / 4 } else { 1 },
+            quads: quads as u32,
             ..Self::zeroed()
         }
     }

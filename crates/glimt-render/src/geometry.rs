@@ -15,7 +15,8 @@ pub(crate) struct Geometry {
     vertices: wgpu::Buffer,
     indices: wgpu::Buffer,
     weights: Option<wgpu::Buffer>,
-    count: u32,
+    /// Of its indices.
+    pub count: u32,
     /// Without any bones.
     pub bounds: Bounds,
 }
@@ -40,10 +41,14 @@ impl Geometry {
         self.weights.is_some()
     }
 
-    pub fn draw(&self, kit: &Kit, pass: &mut wgpu::RenderPass, instances: std::ops::Range<u32>) {
+    pub fn bind(&self, pass: &mut wgpu::RenderPass) {
         pass.set_vertex_buffer(0, self.vertices.slice(..));
         self.weights.iter().for_each(|weights| pass.set_vertex_buffer(2, weights.slice(..)));
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
+    }
+
+    pub fn draw(&self, kit: &Kit, pass: &mut wgpu::RenderPass, instances: std::ops::Range<u32>) {
+        self.bind(pass);
         let triangles = self.count as usize / 3 * instances.len();
         kit.count(|stats| (stats.draws, stats.triangles) = (stats.draws + 1, stats.triangles + triangles));
         pass.draw_indexed(0..self.count, 0, instances);

@@ -24,6 +24,9 @@ pub enum RenderError {
     /// There is more of something than one of the device's buffers holds.
     #[error("{0} {1} are more than this graphics device can draw")]
     TooMany(usize, &'static str),
+    /// The same of particles that are on the device.
+    #[error("{0}")]
+    TooLarge(String),
 }
 
 pub(crate) fn device_error(error: impl ToString) -> RenderError {
@@ -33,6 +36,8 @@ pub(crate) fn device_error(error: impl ToString) -> RenderError {
 /// A device and its queue.
 #[derive(Clone, Debug)]
 pub struct Gpu {
+    /// What the adapter is from.
+    pub instance: wgpu::Instance,
     /// The adapter that they are from.
     pub adapter: wgpu::Adapter,
     /// The device.
@@ -45,7 +50,10 @@ pub struct Gpu {
 impl Gpu {
     /// An instance that honours wgpu's environment variables, such as `WGPU_BACKEND`.
     pub fn instance() -> wgpu::Instance {
-        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+        // Our kernels keep indirect arguments within the limits, and checking them again would take a dispatch for each.
+        descriptor.flags.remove(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL);
+        wgpu::Instance::new(descriptor)
     }
 
     /// The fastest device, or a software one.
@@ -61,7 +69,11 @@ impl Gpu {
             ..Default::default()
         };
         let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| RenderError::NoAdapter)?;
-        let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: adapter.features() & glimt_gpu::OPTIONAL_FEATURES,
+            required_limits: adapter.limits(),
+            ..Default::default()
+        };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(device_error)?;
         let failure = Arc::<OnceLock<_>>::default();
         let (lost, failed) = (failure.clone(), failure.clone());
@@ -73,7 +85,7 @@ impl Gpu {
             }));
         });
         device.on_uncaptured_error(Arc::new(move |error| _ = failed.set(device_error(error))));
-        Ok(Self { adapter, device, queue, failure })
+        Ok(Self { instance: instance.clone(), adapter, device, queue, failure })
     }
 
     /// The first failure of the device, such as running out of memory or being lost. None of those panics.
@@ -81,6 +93,11 @@ impl Gpu {
         // A loss is only told of in a poll.
         _ = self.device.poll(wgpu::PollType::Poll);
         self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// A back end that keeps particles on it.
+    pub fn compute(&self) -> glimt_gpu::Compute {
+        glimt_gpu::Compute::new(&self.device, &self.queue)
     }
 
     /// A plain texture.

@@ -237,6 +237,19 @@ impl Kit {
         }
     }
 
+    /// The same for as many as a device has counted in a head among some words.
+    pub fn draw_counted_quads(&self, pass: &mut wgpu::RenderPass, head: (&wgpu::Buffer, u32)) {
+        const { assert!(MOST_PRIMITIVES == glimt_gpu::QUADS_IN_INSTANCE) };
+        pass.set_index_buffer(self.quads.slice(..), wgpu::IndexFormat::Uint16);
+        self.draw_counted(pass, head);
+    }
+
+    /// Draws what is bound, by such a head.
+    pub fn draw_counted(&self, pass: &mut wgpu::RenderPass, (words, head): (&wgpu::Buffer, u32)) {
+        pass.draw_indexed_indirect(words, 4 * (u64::from(head) + 1));
+        self.count(|stats| stats.draws += 1);
+    }
+
     /// Runs a fragment function over all of a pass.
     pub fn cover(
         &self,

@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
+use glimt_gpu::{Compute, DeviceSprites};
 use glimt_sim::effect::{Blend, Form, Renderer};
 use glimt_sim::{Appearance, DrawData, DrawLayer, EffectId, SolidShape, World};
 use wgpu::{BindingResource, BufferUsages};
@@ -22,6 +23,8 @@ use crate::{Line, RenderError, lines};
 pub(crate) struct ParticleStore {
     pub pictures: Pictures,
     words: Option<wgpu::Buffer>,
+    /// The same where a device makes them.
+    made: Option<wgpu::Buffer>,
     /// A batch and a quad for each that is sorted.
     order: Vec<[u32; 2]>,
 }
@@ -58,6 +61,8 @@ pub(crate) struct Particles {
     pictures: Vec<wgpu::TextureView>,
     runs: Vec<Run>,
     bindings: Option<wgpu::BindGroup>,
+    /// The words, if a device has made and counted the sprites.
+    made: Option<wgpu::Buffer>,
 }
 
 impl Particles {
@@ -65,7 +70,7 @@ impl Particles {
         kit: &Kit,
         (store, geometries): (&mut ParticleStore, &mut Geometries),
         (world, data): (Option<&World>, &DrawData),
-        lines: &[Line],
+        (lines, forward): (&[Line], Vec3),
     ) -> Result<Self, RenderError> {
         let (mut own, eye, mut columns) = (Self::default(), data.origin(), Vec::new());
         for sprites in data.groups() {
@@ -81,9 +86,10 @@ impl Particles {
                 _ => Body::Blended,
             };
             let casts = look.is_caster() && sprites.appearance().casts_shadows;
-            let bounds = (casts || look.lit || look.form.is_solid()).then(|| sprites.bounds(effect)).flatten();
-            let batch = Batch::new(look, sprites.appearance(), sprites.columns(), eye);
-            own.add(kit, store, (sprites.effect(), look), (batch, sprites.len()), Member { body, casts, bounds });
+            let bounds = look.needs_bounds().then(|| sprites.bounds(effect)).flatten();
+            let batch = Batch::new(look, sprites.appearance(), sprites.quads_each(look.form), eye);
+            let count = sprites.len().max(sprites.resident().len());
+            own.add(kit, store, (sprites.effect(), look), (batch, count), Member { body, casts, bounds });
             columns.push(sprites.words());
         }
         let of_lines = own.add_lines(kit, store, lines, eye);
@@ -93,25 +99,91 @@ impl Particles {
         if count == 0 {
             return Ok(Self::default());
         }
-        let sorted = data.layers().filter(|layer| !layer.order.is_empty()).flat_map(|layer| &own.batches[layer.groups]);
-        let bytes = 8 * sorted.map(Batch::all_quads).sum::<usize>()
-            + columns.iter().map(|words| size_of_val(*words)).sum::<usize>();
-        kit.check(bytes, (count, "particles"))?;
-        store.order.clear();
         own.add_unsorted(kit, data.groups().len()..own.batches.len());
-        data.layers().for_each(|layer| own.add_layer(kit, layer, &mut store.order));
-
-        let (words, mut end) = (kit.grown(&mut store.words, bytes, BufferUsages::STORAGE), 2 * store.order.len());
-        kit.queue.write_buffer(&words, 0, bytemuck::cast_slice(&store.order));
-        for (batch, columns) in own.batches.iter_mut().zip(columns) {
-            kit.queue.write_buffer(&words, 4 * end as u64, bytemuck::cast_slice(columns));
-            (batch.first, end) = (end as u32, end + columns.len());
-        }
+        let is_resident = data.groups().iter().any(|sprites| !sprites.resident().is_empty());
+        let words = match world.and_then(|world| Some((Compute::of(world)?, world))).filter(|_| is_resident) {
+            Some((compute, world)) => {
+                let indices =
+                    |member: &Member| if let Body::Meshes(geometry) = &member.body { geometry.count } else { 0 };
+                let indices: Vec<_> = own.members.iter().map(indices).collect();
+                let made = compute.draw((world, data), (forward, &indices), (&mut store.made, of_lines.len()));
+                let made = made.map_err(|error| RenderError::TooLarge(error.message))?;
+                kit.queue.write_buffer(&made.words, 0, bytemuck::cast_slice(&of_lines));
+                own.take_made(kit, data, made)
+            }
+            None => own.upload(kit, store, (data, &columns), count)?,
+        };
         let (each, all) = (kit.uniforms(&own.batches), kit.filled(&own.batches, BufferUsages::STORAGE));
         own.bindings = Some(
             kit.bind(Group::Sprites, [one_of::<Batch>(&each), all.as_entire_binding(), words.as_entire_binding()]),
         );
         Ok(own)
+    }
+
+    fn upload(
+        &mut self,
+        kit: &Kit,
+        store: &mut ParticleStore,
+        (data, columns): (&DrawData, &[&[u32]]),
+        count: usize,
+    ) -> Result<wgpu::Buffer, RenderError> {
+        let sorted = data.layers().filter(|layer| layer.is_sorted).flat_map(|layer| &self.batches[layer.groups]);
+        let bytes = 8 * sorted.map(Batch::all_quads).sum::<usize>()
+            + columns.iter().map(|words| size_of_val(*words)).sum::<usize>();
+        kit.check(bytes, (count, "particles"))?;
+        store.order.clear();
+        data.layers().for_each(|layer| self.add_layer(kit, layer, &mut store.order));
+        let (words, mut end) = (kit.grown(&mut store.words, bytes, BufferUsages::STORAGE), 2 * store.order.len());
+        kit.queue.write_buffer(&words, 0, bytemuck::cast_slice(&store.order));
+        for (batch, columns) in self.batches.iter_mut().zip(columns) {
+            kit.queue.write_buffer(&words, 4 * end as u64, bytemuck::cast_slice(columns));
+            (batch.first, end) = (end as u32, end + columns.len());
+        }
+        Ok(words)
+    }
+
+    /// The count of such a batch is then the most that it could have.
+    fn take_made(&mut self, kit: &Kit, data: &DrawData, made: DeviceSprites) -> wgpu::Buffer {
+        for (batch, place) in self.batches.iter_mut().zip(&made.batches) {
+            (batch.first, batch.count, batch.heads[0]) = (place.first, place.stride, place.head);
+        }
+        let words = self.made.insert(made.words).clone();
+        for (layer, head) in data.layers().zip(made.layers) {
+            let Some(head) = head else {
+                self.add_unsorted(kit, layer.groups);
+                continue;
+            };
+            let mut sets: Vec<_> = layer.groups.clone().filter(|&batch| self.batches[batch].count > 0).collect();
+            sets.iter().for_each(|&batch| self.batches[batch].heads[1] = head);
+            sets.sort_by_key(|&batch| self.batches[batch].picture);
+            sets.dedup_by_key(|batch| self.batches[*batch].picture as usize / PICTURES);
+            if sets.len() > 1 {
+                kit.warn(format!(
+                    "particles on a GPU are only sorted together with those of up to {PICTURES} textures"
+                ));
+            }
+            let features = self.sorted_features(layer.groups) | feature::INDIRECT;
+            for batch in sets {
+                let picture = self.batches[batch].picture as usize;
+                let pictures = self.pictures_from(
+                    kit,
+                    picture - if features & feature::PICTURES == 0 { 0 } else { picture % PICTURES },
+                );
+                self.runs.push(Run { batch, quads: 0..0, features, pictures });
+            }
+        }
+        words
+    }
+
+    fn sorted_features(&self, batches: Range<usize>) -> u32 {
+        let used = self.batches[batches].iter().filter(|batch| batch.count > 0);
+        let has_pictures = used.clone().zip(used.clone().skip(1)).any(|(a, b)| a.picture != b.picture);
+        let own = bits([
+            (feature::SORTED, true),
+            (feature::MIXED, used.clone().count() > 1),
+            (feature::PICTURES, has_pictures),
+        ]);
+        used.fold(own, |all, batch| all | batch.features())
     }
 
     fn add(
@@ -137,7 +209,7 @@ impl Particles {
     fn add_lines(&mut self, kit: &Kit, store: &mut ParticleStore, lines: &[Line], eye: DVec3) -> Vec<u32> {
         let look =
             Renderer { form: Form::Line, blend: Blend::Alpha, pixels: Some(1.0), stretch: -1.0, ..Renderer::default() };
-        let mut batch = Batch::new(&look, Appearance::default(), 0, eye);
+        let mut batch = Batch::new(&look, Appearance::default(), 1, eye);
         batch.flags |= BUTT;
         self.add(
             kit,
@@ -160,7 +232,7 @@ impl Particles {
         Run {
             batch,
             quads: 0..own.all_quads(),
-            features: own.features(),
+            features: own.features() | bits([(feature::INDIRECT, self.made.is_some())]),
             pictures: self.pictures_from(kit, own.picture as usize),
         }
     }
@@ -173,13 +245,8 @@ impl Particles {
 
     fn add_layer(&mut self, kit: &Kit, layer: DrawLayer, order: &mut Vec<[u32; 2]>) {
         let Some(&[first, _]) = layer.order.first() else { return self.add_unsorted(kit, layer.groups) };
-        let (batches, used) = (&self.batches, self.batches[layer.groups].iter().filter(|batch| batch.count > 0));
-        let (picture, is_mixed) = (batches[first as usize].picture, used.clone().count() > 1);
-        let has_pictures = used.clone().any(|batch| batch.picture != picture);
-        let features = used.fold(
-            bits([(feature::SORTED, true), (feature::MIXED, is_mixed), (feature::PICTURES, has_pictures)]),
-            |all, batch| all | batch.features(),
-        );
+        let (batches, features) = (&self.batches, self.sorted_features(layer.groups));
+        let (picture, has_pictures) = (batches[first as usize].picture, features & feature::PICTURES != 0);
         let first_picture = |&[batch, _]: &[u32; 2]| batches[batch as usize].picture as usize / PICTURES * PICTURES;
         let mut bound = rustc_hash::FxHashMap::default();
         for run in layer.order.chunk_by(|a, b| first_picture(a) == first_picture(b)) {
@@ -233,9 +300,15 @@ impl Particles {
             };
             kit.set_pipeline(pass, Spec::new(Shader::Bodies, entries, kind.features(), kind.output()));
             self.bind_batch(pass, batch);
-            match &member.body {
-                Body::Meshes(geometry) => geometry.draw(kit, pass, 0..self.batches[batch].count),
-                _ => kit.draw_quads(pass, 0..self.batches[batch].count as usize),
+            let Batch { count, heads: [head, _], .. } = self.batches[batch];
+            match (&member.body, &self.made) {
+                (Body::Meshes(geometry), None) => geometry.draw(kit, pass, 0..count),
+                (Body::Meshes(geometry), Some(words)) => {
+                    geometry.bind(pass);
+                    kit.draw_counted(pass, (words, head));
+                }
+                (_, None) => kit.draw_quads(pass, 0..count as usize),
+                (_, Some(words)) => kit.draw_counted_quads(pass, (words, head)),
             }
         }
     }
@@ -244,7 +317,11 @@ impl Particles {
         kit.set_pipeline(pass, spec);
         self.bind_batch(pass, run.batch);
         pass.set_bind_group(3, &run.pictures, &[]);
-        kit.draw_quads(pass, run.quads.clone());
+        let head = self.batches[run.batch].heads[usize::from(run.features & feature::SORTED != 0)];
+        match self.made.as_ref().filter(|_| run.features & feature::INDIRECT != 0) {
+            Some(words) => kit.draw_counted_quads(pass, (words, head)),
+            None => kit.draw_quads(pass, run.quads.clone()),
+        }
     }
 
     /// With `can_hide`, something solid may be in front of them.

@@ -165,6 +165,8 @@ impl Renderer {
         let mut cells = Vec::new();
         subject.host_world().filter(|_| self.show_cells).into_iter().for_each(|world| world.cells(&mut cells));
         let lines: Vec<_> = self.lines.iter().copied().chain(lines::of_cells(&cells)).collect();
+        let compute = subject.host_world().and_then(|world| glimt_gpu::Compute::of(world));
+        self.data.leave_on_device(compute.is_some_and(|compute| *compute.device() == kit.device));
         let drawing = subject.draw(eye, view.ahead(), &mut self.data);
         let look = self.look.or(drawing.look).unwrap_or_default();
         let meshes = Meshes::new(kit, &mut self.meshes, (&drawing.meshes, self.data.solids()), (eye, &view))?;
@@ -172,7 +174,7 @@ impl Renderer {
             kit,
             (&mut self.particles, &mut self.meshes.geometries),
             (drawing.world, &self.data),
-            &lines,
+            (&lines, view.ahead()),
         )?;
 
         let solids: Vec<_> = meshes.bodies().chain(particles.bodies(true)).collect();

@@ -4,6 +4,7 @@
 //! number of instances of it. [`extend`] has what it takes to write a module, as the built-in
 //! [`modules`] show.
 
+pub mod backend;
 mod colliders;
 pub mod controllers;
 pub mod effect;
@@ -58,12 +59,4 @@ pub fn ops() -> impl Iterator<Item = &'static glimt_kernel::Op> {
     let lowering =
         [color::UNITS, floor::UNITS, frame::UNITS, motion::UNITS, rebound::UNITS, curve::UNITS, fields::UNITS];
     lowering.into_iter().chain(zones::UNITS).chain(modules::UNITS).flatten().copied()
-}
-
-/// The graph of each program that an effect is lowered to, with a name that says what it does.
-pub fn graphs(
-    effect: &effect::Effect,
-    registry: &Registry,
-) -> Result<Vec<(String, glimt_kernel::Graph)>, glimt_doc::Error> {
-    Ok(lower::blueprint::Blueprint::new(effect, registry, &[])?.into_graphs())
 }

@@ -3,6 +3,7 @@
 use glimt_kernel::Simd;
 
 use crate::Bounds;
+use crate::flat::{FlatQuad, add_cell, add_cells};
 use crate::octree::{Node, Octree};
 use crate::quad::{set_bits, splat_vector};
 use crate::walk::Stack;
@@ -39,6 +40,17 @@ impl BoxIndex {
             }
         }
         self.tree.order = order;
+    }
+
+    /// Adds it as one cell of a flat tree, in which each box is a cell of its own.
+    pub fn flatten(&self, to: &mut Vec<FlatQuad>) {
+        let leaf = |to: &mut _, node: &Node, cell: usize| {
+            add_cells(to, (&self.leaves, node.first[cell] as usize), &|_, leaf, lane| leaf.first[lane] << 4 | 1)
+        };
+        match self.leaves.is_empty() {
+            true => add_cell(to, Bounds::default(), |_| 0),
+            false => add_cell(to, self.tree.bounds_of(0), |to| add_cells(to, (&self.tree.nodes, 0), &leaf)),
+        }
     }
 }
 

@@ -21,13 +21,13 @@ use crate::{Bounds, PerJob, Quad, Records, Team};
 const GROUP: u32 = 48;
 
 /// Up to this many particles are summed exactly, which is no slower.
-const FEW: usize = 256;
+pub(crate) const FEW: usize = 256;
 
 /// The bound on one cell's relative error, over the square of the accuracy. Fitted to spheres, discs and clumps.
-const BOUND_PER_CELL: f32 = 15_000.0;
+pub(crate) const BOUND_PER_CELL: f32 = 15_000.0;
 
 /// Where pulls cancel, errors are measured against this share of their sizes.
-const LEAST_NET_SHARE: f32 = 0.1;
+pub(crate) const LEAST_NET_SHARE: f32 = 0.1;
 
 /// How gravity is summed.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -34,6 +34,7 @@ mod cells;
 mod coarse;
 mod columns;
 pub mod contacts;
+mod flat;
 mod gravity;
 mod grid;
 pub mod mesh;
@@ -48,7 +49,9 @@ mod team;
 mod walk;
 
 pub use boxes::{BoxIndex, BoxSearch};
+pub use flat::{FlatQuad, flat_quad};
 pub use gravity::{Gravity, GravitySettings};
+pub use multipole::print_pulls;
 pub use neighbours::{Neighbourhood, Neighbours, PAIR_STRIDE, PairBlock, PairLayout, PairScratch};
 pub use quad::{Quad, Records, resize};
 pub use query::SphereIndex;

@@ -75,3 +75,24 @@ pub(crate) fn pull_of_cloud<W: Word>(
         Vec3::new(way.dot(Vec3::new(xx, xy, zx)), way.dot(Vec3::new(xy, yy, yz)), way.dot(Vec3::new(zx, yz, zz)));
     (offset * ((mass - half_trace * per_square) + way.dot(bent) * 2.5) - bent) * (per_square * per_square.sqrt())
 }
+
+/// Adds both to a shader, with the numbers that say when a cell is taken whole.
+pub fn print_pulls(shader: &mut glimt_kernel::wgsl::Shader) {
+    shader.constant("BOUND_PER_CELL", crate::gravity::BOUND_PER_CELL);
+    shader.constant("LEAST_NET_SHARE", crate::gravity::LEAST_NET_SHARE);
+    shader.constant("FEW", crate::gravity::FEW as f32);
+    shader.formula(("pull", "offset: vec3f, mass: f32, softening_squared: f32", "pull: vec3f"), |(a, b, c)| {
+        pull(a, b, c)
+    });
+    shader.formula(
+        (
+            "pull_of_cloud",
+            "offset: vec3f, mass: f32, squares: vec3f, products: vec3f, softening_squared: f32",
+            "pull: vec3f",
+        ),
+        |(offset, mass, squares, products, softening_squared): (_, _, Vec3, Vec3, _)| {
+            let spread = [squares.x, squares.y, squares.z, products.x, products.y, products.z, squares.sum() * 0.5];
+            pull_of_cloud(offset, (mass, spread), softening_squared)
+        },
+    );
+}

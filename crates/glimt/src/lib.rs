@@ -24,7 +24,7 @@
 //!
 //! A [`Scene`] puts effects among meshes and colliders, and comes from [`open`].
 //!
-//! The feature `render` adds drawing with wgpu, and `rayon` the default threads. Both are on by default.
+//! The feature `gpu` adds simulation with wgpu, `render` drawing with it too, and `rayon` the default threads. All are on by default.
 
 mod encode;
 pub mod examples;
@@ -37,6 +37,8 @@ pub use file::{Loaded, load, open, open_with, parse};
 pub use folder::Folder;
 pub use glam;
 pub use glimt_doc::{Error, Fault, Place};
+#[cfg(feature = "gpu")]
+pub use glimt_gpu as gpu;
 pub use glimt_kernel::{Isa, UnknownIsa};
 #[cfg(feature = "render")]
 pub use glimt_render as render;
@@ -46,8 +48,8 @@ pub use glimt_sim::RayonThreads;
 pub use glimt_sim::{
     Appearance, Chunk, Clock, Collider, ColliderId, DrawData, DrawLayer, DrawnSolid, EffectId, EmitterId, Found,
     GroupStats, InstanceId, ParticleEvent, ParticleIndex, ParticleState, Pose, Registry, Settings, SingleThread,
-    Snapshot, SolidShape, Sprite, Sprites, TICKS_PER_SECOND, Threads, Tunable, World, controllers, effect, extend,
-    modules,
+    Snapshot, SolidShape, Sprite, Sprites, TICKS_PER_SECOND, Threads, Tunable, World, backend::Backend, controllers,
+    effect, extend, modules,
 };
 pub use glimt_vector as vector;
 pub use read::{load_layer, load_mesh};

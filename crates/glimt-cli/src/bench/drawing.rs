@@ -8,12 +8,13 @@ use glimt::glam::{DVec2, DVec3};
 use glimt::render::{Camera, Drawable, Gpu, Renderer, wgpu};
 use glimt::scene::{Look, Outline};
 use glimt::vector::{Cap, Layer, Shape, Stroke};
-use glimt::{Pose, Scene, SceneSettings, Settings, World};
+use glimt::{Pose, Scene, SceneSettings, World};
 use serde_json::{Value, json};
 
 use super::drawings::{self, LINE_WIDTH, SIZE, SPRITE_WIDTH};
 use super::median;
 use super::tree::Picks;
+use crate::engine::Engine;
 
 const FRAMES: usize = 7;
 
@@ -24,8 +25,8 @@ struct Canvas {
 }
 
 impl Canvas {
-    fn new() -> Result<Self> {
-        let (gpu, format) = (Gpu::headless()?, wgpu::TextureFormat::Rgba8UnormSrgb);
+    fn new(engine: &Engine) -> Result<Self> {
+        let (gpu, format) = (engine.gpu()?, wgpu::TextureFormat::Rgba8UnormSrgb);
         let texture = gpu.texture(SIZE, format, wgpu::TextureUsages::RENDER_ATTACHMENT);
         Ok(Self {
             renderer: Renderer::new(&gpu.device, &gpu.queue, format),
@@ -73,8 +74,8 @@ fn whole_picture() -> Camera {
 }
 
 /// Separate segments, all replaced in every frame.
-pub fn lines(count: usize, _: Settings) -> Result<Value> {
-    let (mut canvas, picks) = (Canvas::new()?, &mut Picks::default());
+pub fn lines(count: usize, engine: &Engine) -> Result<Value> {
+    let (mut canvas, picks) = (Canvas::new(engine)?, &mut Picks::default());
     let (sets, stroke) = (
         [(); 2].map(|()| drawings::segments(count, picks)),
         Stroke { cap: Cap::Butt, ..Stroke::pixels(LINE_WIDTH, Color::hex(0x40a0_ffff)) },
@@ -87,8 +88,9 @@ pub fn lines(count: usize, _: Settings) -> Result<Value> {
 }
 
 /// The mean over a flight.
-pub fn map(count: usize, settings: Settings) -> Result<Value> {
-    let (mut canvas, [roads, polygons]) = (Canvas::new()?, drawings::map(count));
+pub fn map(count: usize, engine: &Engine) -> Result<Value> {
+    let settings = engine.settings()?;
+    let (mut canvas, [roads, polygons]) = (Canvas::new(engine)?, drawings::map(count));
     let start = Instant::now();
     let mut layer: Layer = polygons.into_iter().map(|points| Shape::polygon(points, Color::hex(0x3060_40ff))).collect();
     layer.extend(
@@ -112,8 +114,9 @@ pub fn map(count: usize, settings: Settings) -> Result<Value> {
 }
 
 /// Additive billboards, through tone mapping, without and with bloom.
-pub fn sprites(count: usize, settings: Settings) -> Result<Value> {
-    let (mut canvas, mut world, picks) = (Canvas::new()?, World::new(settings), &mut Picks::default());
+pub fn sprites(count: usize, engine: &Engine) -> Result<Value> {
+    let settings = engine.settings()?;
+    let (mut canvas, mut world, picks) = (Canvas::new(engine)?, World::new(settings), &mut Picks::default());
     let group = Group { capacity: count as u32, immortal: true, radius: SPRITE_WIDTH / 2.0, ..Group::default() };
     let effect = world.add_effect(&Effect::new([group]))?;
     let instance = world.spawn(effect, Pose::IDENTITY)?;
@@ -128,9 +131,10 @@ pub fn sprites(count: usize, settings: Settings) -> Result<Value> {
 }
 
 /// Outlined boxes and cylinders on a floor in the sun, and the shares of the frame that go without shadows or outlines.
-pub fn passes(count: usize, world: Settings) -> Result<Value> {
+pub fn passes(count: usize, engine: &Engine) -> Result<Value> {
+    let world = engine.settings()?;
     let (mut canvas, mut scene, side) =
-        (Canvas::new()?, Scene::new(SceneSettings { world, ..SceneSettings::default() }), count.isqrt().max(1));
+        (Canvas::new(engine)?, Scene::new(SceneSettings { world, ..SceneSettings::default() }), count.isqrt().max(1));
     let node = |index: usize| {
         let [x, z] = [index % side, index / side].map(|step| 2.0 * step as f64 - side as f64);
         let mesh = [json!({ "type": "box" }), json!({ "type": "cylinder", "radius": 0.5 })];

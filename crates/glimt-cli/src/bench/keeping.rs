@@ -3,11 +3,12 @@
 use std::hint::black_box;
 
 use anyhow::{Result, anyhow};
-use glimt::{Encoding, Pose, Registry, Settings, Snapshot, World};
+use glimt::{Encoding, Pose, Registry, Snapshot, World};
 use serde_json::{Value, json};
 
 use super::workloads::Workload;
 use super::{mean_ms, median};
+use crate::engine::Engine;
 
 const ROUNDS: usize = 15;
 /// Seeks land anywhere in this many seconds.
@@ -17,7 +18,8 @@ fn timed(repeats: u32, mut work: impl FnMut()) -> f64 {
     median((0..ROUNDS).map(|_| mean_ms(repeats, &mut work)).collect())
 }
 
-pub fn snapshot(count: usize, settings: Settings) -> Result<Value> {
+pub fn snapshot(count: usize, engine: &Engine) -> Result<Value> {
+    let settings = engine.settings()?;
     let (mut world, mut snapshot) = (World::new(settings), Snapshot::default());
     let effect = world.add_effect(&Workload::Storm.build(count)?.0)?;
     let instance = world.spawn(effect, Pose::IDENTITY)?;
@@ -37,7 +39,7 @@ pub fn snapshot(count: usize, settings: Settings) -> Result<Value> {
 }
 
 /// Loads up to `count` of the examples that are effects, from memory.
-pub fn load(count: usize, _: Settings) -> Result<Value> {
+pub fn load(count: usize, _: &Engine) -> Result<Value> {
     let (registry, mut pairs) = (Registry::default(), Vec::new());
     for (_, text) in glimt::examples::ALL.iter().take(count) {
         let Ok(loaded) = glimt::parse(text.as_bytes(), &registry) else { continue };

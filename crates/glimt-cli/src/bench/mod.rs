@@ -1,6 +1,7 @@
 //! `glimt bench`.
 
 mod crowds;
+mod device;
 mod drawing;
 mod drawings;
 mod floor;
@@ -21,9 +22,9 @@ use glimt::{DrawData, ParticleState, Pose, World};
 use serde_json::{Value, json};
 
 use crate::dump;
+use crate::engine::Engine;
 use crate::output::Pending;
-use crate::stage::{self, Engine};
-use crowds::{TERRAIN_TRIANGLES, Terrain};
+use crate::stage;
 use workloads::{Timing, Workload};
 
 const TIMED_DRAWS: u32 = 20;
@@ -80,7 +81,7 @@ fn measure(workload: Workload, count: usize, engine: &Engine, dump: Option<&Path
     }
     let (settings, mut result) = (engine.settings()?, json!({ "name": workload.name(), "count": count }));
     (result["threads"], result["simd"]) = (settings.threads.count().into(), settings.isa.name().into());
-    let own = own_way(count, settings)?;
+    let own = own_way(count, engine)?;
     (result["ms"], result["peak_bytes"]) = (own["ms"].clone(), json!(peak_memory()));
     own.as_object().into_iter().flatten().for_each(|(key, value)| result[key] = value.clone());
     Ok(result)
@@ -135,15 +136,9 @@ fn measure_particles(workload: Workload, count: usize, engine: &Engine, dump: Op
         "page_bytes_per_particle": per_particle(stats.iter().map(|group| group.bytes).sum()),
         "peak_bytes": peak_bytes,
     });
-    let last = || world.particles(instances[0], 0).collect::<Vec<_>>();
-    let mut own = match workload {
-        Workload::Gas => quality::gas(count, energy_at_start, &last()),
-        Workload::Pile => quality::pile(count, speed_when_warm, &last()),
-        Workload::Galaxy => quality::galaxy(&last(), seconds),
-        Workload::Neighbours => quality::neighbours(world, instances[0], count),
-        Workload::Rain => quality::rain(&Terrain::new(TERRAIN_TRIANGLES), &last()),
-        Workload::Flock | Workload::Circles => json!({}),
-        _ => json!({ "floor_ms": median(floors.clone()), "times_floor": ms / median(floors) }),
+    let mut own = match workload.has_floor() {
+        true => json!({ "floor_ms": median(floors.clone()), "times_floor": ms / median(floors) }),
+        false => quality::of(workload, (world, instances[0], count), [energy_at_start, speed_when_warm, seconds]),
     };
     if matches!(workload, Workload::Galaxy | Workload::Neighbours | Workload::Flock) {
         // Later steps find the particles stored in the order of the index.
@@ -172,6 +167,9 @@ fn table_row(result: &Value) -> String {
 pub fn run(options: &Options) -> Result<()> {
     if !options.engine.set.is_empty() {
         crate::usage_error("the workloads have no parameters to set");
+    }
+    if let Some(device) = options.engine.device()? {
+        return device::run(options, device);
     }
     let (out, settings) = (&mut std::io::stdout(), options.engine.settings()?);
     if !options.json {

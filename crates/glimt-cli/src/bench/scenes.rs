@@ -7,11 +7,13 @@ use anyhow::Result;
 use glimt::doc::{Filter, Id};
 use glimt::glam::{DVec3, Quat, Vec3};
 use glimt::scene::{EditScene, Node, Transform};
-use glimt::{Scene, SceneSettings, Settings};
+use glimt::{Scene, SceneSettings};
 use serde_json::{Value, json};
 
 use super::tree::{FAN_OUT, FRAMES, LISTENERS, MOVED_SHARES, Picks, offset, parent_of, turn};
 use super::{mean_ms, median};
+use crate::engine::Engine;
+use glimt::Settings;
 
 const COMMITS: u32 = 20_000;
 const ROUNDS: usize = 5;
@@ -31,7 +33,8 @@ fn tree(count: usize, world: Settings) -> Result<(Scene, Vec<Id>)> {
 }
 
 /// Poses some nodes and updates the scene, as a game does in a frame.
-pub fn transforms(count: usize, settings: Settings) -> Result<Value> {
+pub fn transforms(count: usize, engine: &Engine) -> Result<Value> {
+    let settings = engine.settings()?;
     let start = Instant::now();
     let (mut scene, nodes) = tree(count, settings)?;
     let mut result = json!({ "build_ms": start.elapsed().as_secs_f64() * 1e3 });
@@ -54,7 +57,8 @@ pub fn transforms(count: usize, settings: Settings) -> Result<Value> {
 }
 
 /// Sets one field of a random node in each transaction. The listeners are on other subtrees.
-pub fn commits(count: usize, settings: Settings) -> Result<Value> {
+pub fn commits(count: usize, engine: &Engine) -> Result<Value> {
+    let settings = engine.settings()?;
     let (mut scene, nodes) = tree(count, settings)?;
     let is_watched =
         |index: usize| std::iter::successors(Some(index), |&index| parent_of(index)).any(|index| index == FAN_OUT);

@@ -124,7 +124,7 @@ impl Workload {
             Self::Flock => crowds::flock(count),
             Self::Circles => crowds::circles(count),
             Self::Rain => Terrain::new(TERRAIN_TRIANGLES).rain(count),
-            _ => anyhow::bail!("it is no effect"),
+            _ => anyhow::bail!("this workload has no particles to step"),
         };
         Ok((effect?, 1))
     }

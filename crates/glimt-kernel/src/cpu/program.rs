@@ -28,8 +28,7 @@ impl Program {
     /// as its result.
     pub fn compile(graph: &Graph, isa: Isa, stride: usize) -> Self {
         assert!(stride > 0 && stride.is_multiple_of(LINE), "columns are whole lines");
-        let mut hoisted = graph.used_by_body();
-        hoisted.retain(|&value| matches!(graph.origin(value), Origin::Uniform(_) | Origin::Hoisted));
+        let hoisted = graph.hoisted_values();
         let (hoist, uniforms) = hoisting_graph(graph, &hoisted);
         Self {
             isa,

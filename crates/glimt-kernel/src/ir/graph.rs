@@ -184,6 +184,13 @@ impl Graph {
         used
     }
 
+    /// Those of them that are the same for a whole instance, but no constants.
+    pub(crate) fn hoisted_values(&self) -> Vec<Value> {
+        let mut hoisted = self.used_by_body();
+        hoisted.retain(|&value| matches!(self.origin(value), Origin::Uniform(_) | Origin::Hoisted));
+        hoisted
+    }
+
     /// How many values were recorded: a measure of the time and memory that compiling takes.
     pub fn size(&self) -> usize {
         self.values.len()

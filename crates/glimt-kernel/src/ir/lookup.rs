@@ -19,7 +19,7 @@ pub struct Rows<'a, 'b> {
 }
 
 /// A function that each back end implements for itself.
-pub trait Lookup: Debug + Send + Sync {
+pub trait Lookup: std::any::Any + Debug + Send + Sync {
     /// The name of its function in WGSL.
     fn name(&self) -> &'static str;
 

@@ -38,9 +38,11 @@ fn mesh_normals(in: Corner) -> @location(0) vec4f {
 }
 
 @vertex
-fn ball(@builtin(vertex_index) index: u32) -> Corner {
-    let centre = vector(only_batch, 0u, index / 4u);
-    let radius = abs(number(only_batch, 3u, index / 4u));
+fn ball(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> Corner {
+    let sprite = index / 4u + instance * QUADS_IN_INSTANCE;
+    let centre = vector(only_batch, 0u, sprite);
+    let is_dropped = instance > 0u && sprite >= words[only_batch.heads.x];
+    let radius = select(abs(number(only_batch, 3u, sprite)), 0.0, is_dropped);
     let distance = select(length(centre - view.origin), ENDLESSLY_FAR, view.range > 0.0);
     // Where the cone of sight that touches the ball passes its centre, and a pixel more.
     let reach = radius * inverseSqrt(max(1.0 - (radius / distance) * (radius / distance), 1e-12)) + pixel_at(view, centre);
@@ -48,7 +50,7 @@ fn ball(@builtin(vertex_index) index: u32) -> Corner {
     let right = normalize_or(cross(along, view.up), view.right);
     let corner = corner_of(index) * select(0.0, reach, radius > 0.0 && radius < distance);
     let point = centre + right * corner.x + cross(right, along) * corner.y;
-    return Corner(project(view, point), point, vec4f(centre, radius), color_of(only_batch, index / 4u).rgb);
+    return Corner(project(view, point), point, vec4f(centre, radius), color_of(only_batch, sprite).rgb);
 }
 
 struct Hit {

@@ -10,6 +10,7 @@ const ANY_LIT = 32u;
 const HIDDEN = 64u;
 const FLIPBOOKS = 128u;
 const PICTURES = 256u;
+const INDIRECT = 512u;
 
 // The flags of a batch.
 const RECEIVES = 1u;
@@ -220,14 +221,23 @@ fn line_corner(batch: Batch, quad: u32, index: u32) -> Corner {
     return out;
 }
 
-fn any_corner(index: u32) -> Corner {
+fn any_corner(index: u32, instance: u32) -> Corner {
     var batch = only_batch;
     var quad = index / 4u;
+    var order = 0u;
+    var is_dropped = false;
+    if has(INDIRECT) {
+        let head = only_batch.heads[u32(has(SORTED))];
+        quad += instance * QUADS_IN_INSTANCE;
+        is_dropped = quad >= words[head];
+        quad = select(quad, 0u, is_dropped);
+        order = head + HEAD_LEN;
+    }
     if has(MIXED) {
-        batch = batches[words[2u * quad]];
+        batch = batches[words[order + 2u * quad]];
     }
     if has(SORTED) {
-        quad = words[2u * quad + 1u];
+        quad = words[order + 2u * quad + 1u];
     }
     var out: Corner;
     if has(SPRITES) && (!has(STROKES) || batch.form == FORM_SPRITE) {
@@ -237,14 +247,18 @@ fn any_corner(index: u32) -> Corner {
     }
     // Only what is solid sets the range of an orthographic view.
     out.position.z = max(out.position.z, 0.0);
+    // A layer with more pictures than are bound is drawn once for each set of them.
+    if is_dropped || (has(INDIRECT) && batch.picture / 8u != only_batch.picture / 8u) {
+        out.position = NOWHERE;
+    }
     out.frames.w = batch.softness;
     out.flags.y = batch.picture;
     return out;
 }
 
 @vertex
-fn vertex(@builtin(vertex_index) index: u32) -> Corner {
-    return any_corner(index);
+fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> Corner {
+    return any_corner(index, instance);
 }
 
 fn sample_picture(picture: u32, uv: vec2f, steps: mat2x2f) -> vec4f {
@@ -346,8 +360,8 @@ struct PlainCorner {
 }
 
 @vertex
-fn plain_vertex(@builtin(vertex_index) index: u32) -> PlainCorner {
-    let out = any_corner(index);
+fn plain_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> PlainCorner {
+    let out = any_corner(index, instance);
     return PlainCorner(out.position, out.place, blended(out.color, out.flags.x));
 }
 

@@ -3,6 +3,10 @@
 // The first column that depends on the form.
 const OWN_COLUMN = 8u;
 
+// As a device makes them.
+const HEAD_LEN = 8u;
+const QUADS_IN_INSTANCE = 16384u;
+
 const UP_VELOCITY = 1u;
 
 struct Batch {
@@ -26,6 +30,8 @@ struct Batch {
     // For each sprite.
     quads: u32,
     picture: u32,
+    // Where a device has made the sprites: the counts of the batch and of its layer, after which the order comes.
+    heads: vec2u,
 }
 
 @group(2) @binding(0) var<uniform> only_batch: Batch;

@@ -4,7 +4,6 @@ mod host;
 mod layers;
 mod meshes;
 mod outlines;
-mod parity;
 mod particles;
 mod shadows;
 mod support;

@@ -127,6 +127,7 @@ impl<'a> Study<'a> {
     /// Starts the effect, or one made from it, at the origin of a world of its own on one thread.
     pub fn start(&self, effect: &Effect) -> Option<(World, EffectId, InstanceId)> {
         let mut world = World::new(Settings {
+            backend: None,
             threads: Box::new(SingleThread),
             registry: self.registry.clone(),
             ..Settings::default()

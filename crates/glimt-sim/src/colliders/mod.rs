@@ -1,6 +1,7 @@
 //! A world's colliders: any number of solid shapes that its effects bounce off, and that can change without compiling.
 
 mod body;
+mod flat;
 mod near;
 mod queries;
 mod surface;

@@ -99,8 +99,8 @@ pub(crate) type SavedView = SecondaryMap<ColliderId, Pose>;
 
 #[derive(Debug, Default)]
 pub(super) struct View {
-    resting: Arc<Layer>,
-    moving: Layer,
+    pub resting: Arc<Layer>,
+    pub moving: Layer,
     /// What each instance's particles are relative to, by its row.
     pub origins: Vec<DVec3>,
     /// Where the moving ones were at the end of the last step.

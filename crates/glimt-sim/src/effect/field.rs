@@ -34,6 +34,12 @@ impl VectorField {
         Err(Error::new(fault, "", message))
     }
 
+    /// Adds the points along each axis, and then the vectors.
+    pub(crate) fn flatten(&self, to: &mut Vec<glimt_spatial::FlatQuad>) {
+        to.push([self.points[0] as u32, self.points[1] as u32, self.points[2] as u32, 0]);
+        to.extend(self.vectors.iter().map(|&vector| glimt_spatial::flat_quad(vector.into(), 0)));
+    }
+
     /// The vector at shares of the way across, mixed from the eight points round it.
     #[inline]
     pub fn sample(&self, shares: Vec3) -> Vec3 {

@@ -109,6 +109,11 @@ impl Renderer {
         }
     }
 
+    /// Whether shadows or depth need to know where its particles are.
+    pub fn needs_bounds(&self) -> bool {
+        self.is_caster() || self.lit || self.form.is_solid()
+    }
+
     /// Whether it casts shadows.
     pub fn is_caster(&self) -> bool {
         self.casts_shadows.unwrap_or(self.lit || self.form.is_solid())

@@ -21,6 +21,7 @@ use super::particle::Particle;
 use super::scope::{Scope, Site};
 use super::tables::Tables;
 use crate::Registry;
+use crate::backend::Feed;
 use crate::effect::{Effect, MAX_CAPACITY, Parameter, Space};
 
 /// The most values that an effect's graphs may have together. The examples have a few thousand.
@@ -28,21 +29,12 @@ const MAX_SIZE: usize = 1_000_000;
 /// The most steps that a prewarm may take.
 const MAX_PREWARM: f64 = 250_000.0;
 
-/// What asks for births in a group.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum SourceKind {
-    /// An index into the links.
-    Link(usize),
-    /// An index into the emitters.
-    Emitter(usize),
-}
-
 pub(crate) struct GroupGraphs {
     pub step: Graph,
     pub draw: Graph,
     pub given: Graph,
     /// In the order in which they are served when room is short.
-    pub sources: Vec<(SourceKind, Graph)>,
+    pub sources: Vec<(Feed, Graph)>,
 }
 
 /// What stays of a blueprint once its graphs are compiled.
@@ -125,19 +117,6 @@ impl Blueprint {
         tables.error.first().map_or_else(|| check_formulas(&tables, &document), Err)?;
         let plan = Plan { effect, document, tables, emitters, lod_slot, salts, meetings, given_columns };
         Ok(Self { plan, groups, others, stages })
-    }
-
-    pub fn into_graphs(self) -> Vec<(String, Graph)> {
-        let of_group = |(index, GroupGraphs { step, draw, given, sources })| {
-            let births =
-                sources.into_iter().map(|(kind, graph): (SourceKind, _)| (format!("birth from {kind:?}"), graph));
-            let all = [("step", step), ("draw", draw), ("given", given)].map(|(name, graph)| (name.to_owned(), graph));
-            let all = all.into_iter().chain(births);
-            all.map(move |(name, graph)| (format!("group {index}: {name}"), graph))
-        };
-        let stages = self.stages.into_iter().map(|stage| ("before a step".to_owned(), stage.program));
-        let others = self.others.into_iter().map(|(blocks, graph)| (format!("over {blocks:?}"), graph));
-        self.groups.into_iter().enumerate().flat_map(of_group).chain(others).chain(stages).collect()
     }
 }
 
@@ -296,7 +275,7 @@ impl Lowering<'_> {
             for &group in &plan.groups {
                 let origin = Origin::Emitter(&plan.site, &plan.emitter.launch);
                 let graph = self.graph(group, false, |scope, modules| trace_birth(scope, group, modules, &origin))?;
-                groups[group].sources.push((SourceKind::Emitter(index), graph));
+                groups[group].sources.push((Feed::Emitter(index), graph));
             }
         }
         // A birth can have actions, which add to the links.
@@ -304,11 +283,11 @@ impl Lowering<'_> {
         while let Some(link) = self.tables.get_mut().links.get(index).cloned() {
             let (group, origin) = (link.target, Origin::Link(&link));
             let graph = self.graph(group, false, |scope, modules| trace_birth(scope, group, modules, &origin))?;
-            groups[group].sources.push((SourceKind::Link(index), graph));
+            groups[group].sources.push((Feed::Link(index), graph));
             index += 1;
         }
         for group in &mut groups {
-            group.sources.sort_by_key(|(kind, _)| matches!(kind, SourceKind::Emitter(_)));
+            group.sources.sort_by_key(|(kind, _)| matches!(kind, Feed::Emitter(_)));
         }
         Ok(groups)
     }

@@ -25,7 +25,10 @@ pub struct Body {
     pub friction: Float,
 }
 
-pub(crate) struct Member {
+/// A group that collides.
+#[derive(Clone, Debug)]
+pub struct Member {
+    /// Its spheres. The program also appends the walls near each.
     pub load: Load,
     /// A bit for each member that it collides with.
     pub meets: u32,
@@ -36,7 +39,9 @@ pub(crate) struct Member {
 }
 
 /// Groups that collide with each other, directly or through others, and so are solved together.
-pub(crate) struct System {
+#[derive(Clone, Debug)]
+pub struct System {
+    /// By the kinds in their tags.
     pub members: Vec<Member>,
 }
 

@@ -24,7 +24,8 @@ pub(crate) mod uniform {
 }
 
 /// A request for births, as a row of words. A birth program has the same fields as input columns.
-pub(crate) mod request {
+#[expect(missing_docs, reason = "their names say what they hold")]
+pub mod request {
     /// In a row, the parent's lane. As a column, the birth's number within its request.
     pub const INDEX: usize = 0;
     pub const COUNT: usize = 1;
@@ -47,7 +48,8 @@ pub(crate) mod request {
 }
 
 /// The columns that every group starts with. Those that a step writes come first.
-pub(crate) mod column {
+#[expect(missing_docs, reason = "their names say what they hold")]
+pub mod column {
     pub const POSITION: usize = 0;
     pub const VELOCITY: usize = 3;
     pub const AGE: usize = 6;

@@ -39,16 +39,21 @@ impl Particle<'_> {
 
 /// A program that gives a record for each particle of a group.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Load {
+pub struct Load {
+    /// The group.
     pub group: usize,
+    /// The index of the program.
     pub program: usize,
     /// Quads in a record.
     pub width: usize,
 }
 
-pub(crate) struct Field {
-    /// The group that feels it, and the columns that it goes to.
+/// A far field.
+#[derive(Clone, Debug)]
+pub struct Field {
+    /// The group that feels it.
     pub group: usize,
+    /// The columns that it goes to.
     pub columns: [usize; 3],
     /// Positions and masses, in the order of the groups. The group itself is among them, if only without mass.
     pub loads: Vec<Load>,
@@ -58,16 +63,29 @@ pub(crate) struct Field {
     pub settings: usize,
 }
 
-#[derive(Default)]
-pub(crate) struct Meetings {
+/// All that an effect works out between particles, in the order in which it does so.
+#[derive(Clone, Default)]
+pub struct Meetings {
+    /// Over neighbours.
     pub sums: Vec<Sums>,
+    /// Of gravity.
     pub fields: Vec<Field>,
+    /// Of contacts.
     pub systems: Vec<System>,
-    pub solids: Vec<SolidPlan>,
+    pub(crate) solids: Vec<SolidPlan>,
     /// For each group, the position and size of each particle, for hosts' queries.
     pub spheres: Vec<Load>,
     /// Each local group, and the program that takes it along.
     pub carriers: Vec<(usize, usize)>,
+}
+
+impl Meetings {
+    /// The fields, in runs that share one tree, as those of groups that attract each other do.
+    pub fn trees(&self) -> impl Iterator<Item = &[Field]> {
+        self.fields.chunk_by(|a, b| {
+            a.sources == b.sources && a.loads.len() == a.sources.len() && b.loads.len() == a.loads.len()
+        })
+    }
 }
 
 /// Stores words to the state columns from the first on.

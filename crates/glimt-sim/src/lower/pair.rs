@@ -9,8 +9,8 @@ use super::layout::column;
 use super::meetings::{Load, store_all};
 use super::particle::{Particle, sum_column};
 
-/// The inputs of a pair's program are the offset, then these two, then the columns of both particles in turn.
-const DISTANCE_SQUARED: usize = 3;
+/// The inputs of a pair's program are the offset, then this and an unused one, then the columns of both particles in turn.
+pub const DISTANCE_SQUARED: usize = 3;
 const UNUSED: usize = 4;
 const FIRST_COLUMN: usize = 5;
 
@@ -54,17 +54,23 @@ impl Pair<'_> {
 }
 
 /// The sums of one neighbourhood.
-pub(crate) struct Sums {
-    /// The group that gets them, and the columns that they go to.
+#[derive(Clone, Debug)]
+pub struct Sums {
+    /// The group that gets them.
     pub group: usize,
+    /// The columns that they go to.
     pub columns: Vec<usize>,
+    /// The neighbours.
     pub sources: Load,
     /// Where the neighbours are of another group.
     pub targets: Option<Load>,
     /// The program that gives the radius.
     pub radius: usize,
+    /// See [`Neighbourhood::crowd`].
     pub crowd: u32,
+    /// The program of a pair.
     pub program: usize,
+    /// Its inputs.
     pub layout: PairLayout,
 }
 

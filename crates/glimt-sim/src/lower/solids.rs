@@ -59,6 +59,7 @@ impl Solid {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct SolidPlan {
     pub shape: SolidShape,
     pub is_container: bool,

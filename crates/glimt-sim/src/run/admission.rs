@@ -11,8 +11,8 @@ use super::group::{GroupState, Population};
 use super::pool::Pool;
 use super::runtime::Runtime;
 use super::schedule::{Due, number};
+use crate::backend::Feed;
 use crate::effect::BirthTiming;
-use crate::lower::blueprint::SourceKind;
 use crate::lower::layout::{request, uniform};
 
 /// Finds room for one instance's births in one step.
@@ -77,8 +77,8 @@ impl Runtime {
         for number in 0..self.compiled.groups[index].sources.len() {
             let source = &self.compiled.groups[index].sources[number];
             let span = match source.kind {
-                SourceKind::Link(link) => self.queues[link].span(row),
-                SourceKind::Emitter(emitter) => self.request_births(index, row, emitter, source.queue),
+                Feed::Link(link) => self.queues[link].span(row),
+                Feed::Emitter(emitter) => self.request_births(index, row, emitter, source.queue),
             };
             let (source, state) = (&self.compiled.groups[index].sources[number], &mut self.groups[index]);
             let population = &mut state.populations[row as usize];
@@ -91,7 +91,7 @@ impl Runtime {
     }
 
     /// Queues what an emitter owes to a group in this step, and returns where that is in the queue.
-    fn request_births(&mut self, group: usize, row: u32, emitter: usize, queue: usize) -> Range<usize> {
+    pub fn request_births(&mut self, group: usize, row: u32, emitter: usize, queue: usize) -> Range<usize> {
         let step = self.compiled.step_ticks;
         let (plan, instance) = (&self.compiled.plan, &self.instances[row as usize]);
         let (words, population) = (&mut self.queues[queue].words, &mut self.groups[group].populations[row as usize]);

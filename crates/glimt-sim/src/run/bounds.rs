@@ -3,7 +3,9 @@
 use glam::{DVec3, Vec3};
 
 use super::handles::InstanceId;
+use super::runtime::Runtime;
 use super::world::World;
+use crate::backend::{Ranges, When};
 use crate::effect::{Effect, Form};
 use crate::lower::draw::{COMMON_COLUMNS, sprite_columns};
 use crate::lower::layout::column;
@@ -49,6 +51,19 @@ pub(super) fn drawn_bounds(effect: &Effect, group: usize, range_of: impl Fn(usiz
     [low + tail[0] - most.max(-least) * reach, high + tail[1] + most.max(-least) * reach]
 }
 
+pub(super) fn union(a: [DVec3; 2], b: [DVec3; 2]) -> [DVec3; 2] {
+    [a[0].min(b[0]), a[1].max(b[1])]
+}
+
+impl Runtime {
+    /// The box round a group's particles on a device, as last reported.
+    pub fn reported_bounds(&self, row: u32, group: usize) -> Option<[DVec3; 2]> {
+        let Ranges { origin, of } = self.remote.as_ref()?.resident.ranges(row, group)?;
+        let range_of = |column: usize| of[if column < COMMON_COLUMNS { column } else { 4 + column % 4 }];
+        Some(drawn_bounds(&self.compiled.plan.effect, group, range_of).map(|corner| origin + corner.as_dvec3()))
+    }
+}
+
 impl World {
     /// The least and the greatest corner of a box that holds an instance's particles, both where they are and as they
     /// are drawn, if it has any.
@@ -57,6 +72,12 @@ impl World {
         let &(effect, row) = self.instances.get(instance)?;
         let (runtime, isa) = (&mut self.effects[effect], self.crew.team().isa);
         runtime.hoist(&mut self.crew);
+        if let Some(remote) = &mut runtime.remote {
+            let when = if remote.resident.measure_all() { When::Now } else { When::Later };
+            runtime.report(when);
+            let boxes = (0..runtime.groups.len()).filter_map(|group| runtime.reported_bounds(row, group));
+            return boxes.reduce(union).map(|corners| corners.map(|corner| corner - self.shift));
+        }
         let (worker, mut low, mut high) = (self.crew.first(), Vec3::INFINITY, Vec3::NEG_INFINITY);
         for (group, state) in runtime.groups.iter().enumerate() {
             let stride = state.pool.layout.stride;

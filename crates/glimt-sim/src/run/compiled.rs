@@ -1,6 +1,7 @@
 //! An effect's programs for this processor.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use glimt_kernel::{Column, Graph, Isa, LINE, Program};
@@ -8,20 +9,24 @@ use glimt_spatial::PAIR_STRIDE;
 
 use super::clock;
 use super::pool::{PageLayout, STAGING_STRIDE};
-use crate::lower::blueprint::{Blocks, Blueprint, Plan, SourceKind};
+use crate::backend::{Feed, GroupPrograms, Kernel, LinkPlan, ListKind, Packed, Programs};
+use crate::effect::{Group, Integrator};
+use crate::lower::blueprint::{Blocks, Blueprint, Plan};
 use crate::lower::control::Stage;
 use crate::lower::draw::sprite_columns;
-use crate::lower::layout::{DEATHS, request};
+use crate::lower::layout::{DEATHS, column, request};
 use crate::lower::reports::REPORT_WIDTH;
+use crate::lower::spawn::Link;
 
 /// A program, and where its hoisted values are in an instance's row.
 pub(super) struct Bound {
     pub code: Program,
+    pub graph: Arc<Graph>,
     pub offset: usize,
 }
 
 pub(super) struct Source {
-    pub kind: SourceKind,
+    pub kind: Feed,
     pub program: Bound,
     /// The fields of a request that the program reads, besides the index.
     pub fields: Vec<usize>,
@@ -60,21 +65,23 @@ pub(super) struct Compiled {
 
 impl Compiled {
     pub fn new(Blueprint { plan, groups, others, stages }: Blueprint, isa: Isa) -> Self {
-        let (mut hoisted_len, mut queues) = (0, plan.tables.links.len() + plan.tables.reports.len());
+        // The first quad of a row has the seed.
+        let (mut hoisted_len, mut queues) = (4, plan.tables.links.len() + plan.tables.reports.len());
         let mut bind = |graph: &Graph, stride| {
             let code = Program::compile(graph, isa, stride);
-            hoisted_len += code.hoisted_len();
-            Bound { offset: hoisted_len - code.hoisted_len(), code }
+            let offset = hoisted_len;
+            hoisted_len += code.hoisted_len().next_multiple_of(4);
+            Bound { code, graph: Arc::new(graph.clone()), offset }
         };
         let mut compiled = Vec::<CompiledGroup>::new();
         for (index, graphs) in groups.iter().enumerate() {
             let capacity = plan.effect.groups[index].capacity as usize;
             let layout = PageLayout::new(capacity, plan.tables.columns[index].len());
             let step = bind(&graphs.step, layout.stride);
-            let mut source = |(kind, graph): &(SourceKind, Graph)| {
+            let mut source = |(kind, graph): &(Feed, Graph)| {
                 let (queue, width) = match *kind {
-                    SourceKind::Link(link) => (link, plan.tables.links[link].width),
-                    SourceKind::Emitter(_) => (post_increment(&mut queues), request::AXES),
+                    Feed::Link(link) => (link, plan.tables.links[link].width),
+                    Feed::Emitter(_) => (post_increment(&mut queues), request::AXES),
                 };
                 let columns = graph.columns();
                 let fields = (request::COUNT..width).filter(|&field| columns.contains(&Column::Input(field))).collect();
@@ -106,6 +113,41 @@ impl Compiled {
         static COMPILED: AtomicU64 = AtomicU64::new(0);
         let (stages, serial) = (stages.into_iter().map(stage).collect(), COMPILED.fetch_add(1, Ordering::Relaxed));
         Self { plan, groups: compiled, others, hoisted_len, queues, step_ticks, stages, serial }
+    }
+
+    /// The seconds in a step, and what a lone particle moves by as a share of its acceleration times their square.
+    pub fn dt_and_lead(&self) -> (f32, f32) {
+        let effect = &self.plan.effect;
+        ((1.0 / effect.steps_per_second) as f32, if effect.integrator == Integrator::Exact { 0.5 } else { 0.0 })
+    }
+
+    pub fn for_device(&self) -> Programs {
+        let (plan, links) = (&self.plan, &self.plan.tables.links);
+        let kernel = |bound: &Bound| Kernel { graph: bound.graph.clone(), offset: bound.offset };
+        let list = |&queue: &usize| queue.checked_sub(links.len()).map_or(ListKind::Link(queue), ListKind::Report);
+        let group = |(index, (group, settings)): (usize, (&CompiledGroup, &Group))| GroupPrograms {
+            capacity: group.capacity,
+            columns: group.layout.columns,
+            id_column: plan.tables.find_column(index, column::ID[0]).expect("every group has ids"),
+
+            needs_bounds: settings.renderer.visible && settings.renderer.needs_bounds(),
+            step: kernel(&group.step),
+            draw: kernel(&group.draw),
+
+            sources: group.sources.iter().map(|source| (source.kind, kernel(&source.program))).collect(),
+            lists: group.queues.iter().map(list).collect(),
+        };
+        let (dt, lead) = self.dt_and_lead();
+        Programs {
+            groups: self.groups.iter().zip(&plan.effect.groups).enumerate().map(group).collect(),
+            links: links.iter().map(|&Link { parent, target, width, .. }| LinkPlan { parent, target, width }).collect(),
+            meetings: plan.meetings.clone(),
+            others: self.others.iter().map(kernel).collect(),
+            hoisted_len: self.hoisted_len,
+            dt,
+            lead,
+            packed: Packed::new(plan.tables.colliders.clone()),
+        }
     }
 
     pub fn programs(&self) -> impl Iterator<Item = &Bound> {

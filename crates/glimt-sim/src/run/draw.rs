@@ -5,7 +5,8 @@ use std::ops::Range;
 use glam::{DVec3, Vec3};
 use glimt_kernel::{Block, LINE, Uniforms};
 
-use super::clock;
+use super::bounds::union;
+use super::group::GroupState;
 use super::handles::EffectId;
 use super::runtime::Runtime;
 use super::solids::DrawnSolid;
@@ -13,6 +14,7 @@ use super::sort::{Ordering, Who};
 use super::sprites::{Appearance, Sprites};
 use super::worker::{Crew, Worker};
 use super::world::World;
+use crate::backend::{Shown, When};
 use crate::effect::{Blend, Form};
 use crate::lower::draw::sprite_columns;
 use crate::lower::layout::column;
@@ -25,6 +27,8 @@ pub struct DrawLayer<'a> {
     /// Such an index, and that of a sprite, for each from back to front. Of two at one depth, that of the earlier effect,
     /// group, instance or birth is first. It is empty where all only add light, so that their order does not matter.
     pub order: &'a [[u32; 2]],
+    /// Some of them cover others, so that their order matters.
+    pub is_sorted: bool,
 }
 
 /// A group that is to be drawn.
@@ -44,7 +48,8 @@ pub struct DrawData {
     groups: Vec<Sprites>,
     used: usize,
     /// The groups of each, and its part of the order.
-    layers: Vec<[Range<usize>; 2]>,
+    layers: Vec<([Range<usize>; 2], bool)>,
+    leaves_on_device: bool,
     solids: Vec<DrawnSolid>,
     ordering: Ordering,
     queue: Vec<Queued>,
@@ -65,12 +70,21 @@ impl DrawData {
 
     /// The layers of those that are blended, in the order in which to draw them.
     pub fn layers(&self) -> impl Iterator<Item = DrawLayer<'_>> {
-        self.layers.iter().cloned().map(|[groups, order]| DrawLayer { groups, order: &self.ordering.order[order] })
+        self.layers.iter().cloned().map(|([groups, order], is_sorted)| DrawLayer {
+            groups,
+            is_sorted,
+            order: &self.ordering.order[order],
+        })
     }
 
     /// The zones that are drawn, from all instances.
     pub fn solids(&self) -> &[DrawnSolid] {
         &self.solids
+    }
+
+    /// Says that the particles of a world with a device will be drawn there. Otherwise filling this waits for that, and copies them.
+    pub fn leave_on_device(&mut self, leaves: bool) {
+        self.leaves_on_device = leaves;
     }
 
     /// Leaves nothing to draw.
@@ -90,22 +104,27 @@ impl DrawData {
         forward: Option<Vec3>,
     ) {
         let (Queued { effect, group, .. }, plan) = (queued, &runtime.compiled.plan);
-        let pool = &runtime.groups[group].pool;
+        self.used += 1;
+        self.groups.resize_with(self.used.max(self.groups.len()), Sprites::default);
+        let sprites = &mut self.groups[self.used - 1];
+        (sprites.effect, sprites.group, sprites.appearance) = (effect, group, appearance);
+        (sprites.len, sprites.columns, sprites.reported) = (0, sprite_columns(&plan.effect, group), None);
+        sprites.resident.clear();
+        if self.leaves_on_device && runtime.remote.is_some() {
+            return runtime.list_resident(self.origin, sprites);
+        }
+        let GroupState { pool, populations, .. } = &runtime.readable()[group];
         let room = (runtime.instances.len() * runtime.compiled.groups[group].capacity)
             .min(pool.reserved_pages() * pool.layout.len);
         self.pages.clear();
         self.pages.reserve(pool.reserved_pages());
-        for ((population, instance), row) in runtime.groups[group].populations.iter().zip(&runtime.instances).zip(0..) {
+        for ((population, instance), row) in populations.iter().zip(&runtime.instances).zip(0..) {
             if instance.appearance == appearance {
                 self.pages.extend(population.pages.iter().map(|&page| (page, row)));
             }
         }
-        self.used += 1;
-        self.groups.resize_with(self.used.max(self.groups.len()), Sprites::default);
-        let sprites = &mut self.groups[self.used - 1];
-        let (len, columns) =
-            (self.pages.iter().map(|&(page, _)| pool.len_of(page)).sum(), sprite_columns(&plan.effect, group));
-        *sprites = Sprites { effect, group, appearance, len, columns, words: std::mem::take(&mut sprites.words) };
+        let (len, columns) = (self.pages.iter().map(|&(page, _)| pool.len_of(page)).sum(), sprites.columns);
+        sprites.len = len;
         if sprites.words.len() < room.max(len) * columns {
             sprites.words = vec![0; room.max(len) * columns];
         }
@@ -128,8 +147,8 @@ impl DrawData {
 impl Runtime {
     /// Leaves the columns of a page's sprites in the worker's staging, relative to their instance's origin.
     pub fn make_sprites(&self, worker: &mut Worker, group: usize, (page, row): (u32, u32)) {
-        let (pool, program) = (&self.groups[group].pool, &self.compiled.groups[group].draw);
-        let rewind = clock::seconds(self.compiled.step_ticks - self.instances[row as usize].remainder) as f32;
+        let (pool, program) = (&self.readable()[group].pool, &self.compiled.groups[group].draw);
+        let rewind = self.shown(row).rewind;
         let column = sprite_columns(&self.compiled.plan.effect, group) * pool.layout.stride;
         worker.staging[column..][..pool.len_of(page).next_multiple_of(LINE)].fill(rewind.to_bits());
         let block = Block { inputs: pool.words_of(page), ..Block::new(&mut worker.staging, pool.len_of(page)) };
@@ -139,6 +158,18 @@ impl Runtime {
             block,
             &mut [],
         );
+    }
+
+    fn list_resident(&self, origin: DVec3, sprites: &mut Sprites) {
+        let rows = || self.live_rows().filter(|&row| self.instances[row as usize].appearance == sprites.appearance);
+        sprites
+            .resident
+            .extend(rows().map(|row| self.shown(row)).map(|shown| Shown { origin: shown.origin - origin, ..shown }));
+        // Particles that have not been reported yet are taken to be at their instance.
+        let near = |row: u32| [-1.0, 1.0].map(|side| self.instances[row as usize].stepped[1].position + side);
+        let reported = rows().filter_map(|row| self.reported_bounds(row, sprites.group)).reduce(union);
+        let bounds = reported.or_else(|| rows().map(near).reduce(union));
+        sprites.reported = bounds.map(|corners| corners.map(|corner| (corner - origin).as_vec3()));
     }
 
     /// Each that a visible instance has, and always the default.
@@ -162,7 +193,7 @@ unsafe impl Sync for Columns {}
 
 fn write_sprites(crew: &mut Crew, runtime: &Runtime, pages: &[(u32, u32)], origin: DVec3, sprites: &mut Sprites) {
     let (group, pool, total, columns) =
-        (sprites.group, &runtime.groups[sprites.group].pool, sprites.len, sprites.columns);
+        (sprites.group, &runtime.readable()[sprites.group].pool, sprites.len, sprites.columns);
     let (words, mut end) = (&Columns(sprites.words[..total * columns].as_mut_ptr()), 0);
     let tasks = pages.chunks(pool.layout.shard_pages()).map(|pages| {
         let start = end;
@@ -201,6 +232,7 @@ impl World {
         queue.clear();
         for (effect, runtime) in &mut self.effects {
             runtime.hoist(&mut self.crew);
+            runtime.report(When::Later);
             runtime.add_solids(&self.crew, data.origin, &mut data.solids);
             let looks = runtime.compiled.plan.effect.groups.iter().map(|group| &group.renderer);
             queue.extend(looks.enumerate().filter(|(_, look)| look.visible).map(|(group, look)| {
@@ -215,7 +247,8 @@ impl World {
                 let runtime = &self.effects[queued.effect];
                 runtime.appearances().for_each(|own| data.add_group(&mut self.crew, runtime, (queued, own), forward));
             }
-            data.layers.extend(layer[0].layer.map(|_| [first..data.used, data.ordering.finish_layer()]));
+            data.layers
+                .extend(layer[0].layer.map(|_| ([first..data.used, data.ordering.finish_layer()], forward.is_some())));
         }
         (data.queue, data.origin) = (queue, eye);
     }

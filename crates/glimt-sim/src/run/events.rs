@@ -7,7 +7,7 @@ use super::handles::InstanceId;
 use super::runtime::Runtime;
 use super::world::World;
 use crate::effect::EventKind;
-use crate::lower::reports::REPORT_WIDTH;
+use crate::lower::reports::{REPORT_WIDTH, Report};
 
 /// Something that happened to a particle, in a group that lists its kind among its `events`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,7 +34,48 @@ pub struct ParticleEvent {
     pub modifier: Option<usize>,
 }
 
+/// An instance at the end of a step.
+pub(super) struct Stamp {
+    instance: InstanceId,
+    time: f64,
+    origin: DVec3,
+}
+
+impl Stamp {
+    /// From the words of a report's row after the first.
+    pub fn event(&self, report: &Report, words: &[u32], shift: DVec3) -> ParticleEvent {
+        let number = |index: usize| f32::from_bits(words[index]);
+        let [position, normal, velocity] =
+            [3, 6, 9].map(|first| Vec3::from([0, 1, 2].map(|axis| number(first + axis))));
+        ParticleEvent {
+            kind: report.kind,
+            instance: self.instance,
+            group: report.group,
+            id: u64::from(words[1]) << 32 | u64::from(words[0]),
+            time: self.time - f64::from(number(2)),
+            position: self.origin - shift + position.as_dvec3(),
+            velocity,
+            normal,
+            speed: number(12),
+            modifier: report.modifier,
+        }
+    }
+}
+
+/// Those of one step.
+pub(super) fn sort_events(events: &mut [ParticleEvent]) {
+    let rest = |event: &ParticleEvent| (event.group, event.id, event.kind, event.modifier);
+    events.sort_unstable_by(|a, b| {
+        a.instance.cmp(&b.instance).then(a.time.total_cmp(&b.time)).then_with(|| rest(a).cmp(&rest(b)))
+    });
+}
+
 impl Runtime {
+    pub fn stamp(&self, row: u32) -> Stamp {
+        let instance = &self.instances[row as usize];
+        Stamp { instance: instance.id, time: self.stepped_time(row), origin: instance.origin }
+    }
+
     /// An instance's seconds at the end of its last step. A prewarm comes before 0.
     pub fn stepped_time(&self, row: u32) -> f64 {
         clock::seconds(
@@ -54,28 +95,10 @@ impl Runtime {
                 .zip(&self.queues[queues.clone()])
                 .flat_map(|(report, queue)| queue.parts().map(move |part| (report, part)))
             {
-                let (instance, end) = (&self.instances[row as usize], self.stepped_time(row));
-                events.extend(words.as_chunks::<REPORT_WIDTH>().0.iter().map(|words| {
-                    let numbers = words.map(f32::from_bits);
-                    let [position, normal, velocity] = [4, 7, 10].map(|first| Vec3::from_slice(&numbers[first..]));
-                    ParticleEvent {
-                        kind: report.kind,
-                        instance: instance.id,
-                        group: report.group,
-                        id: u64::from(words[2]) << 32 | u64::from(words[1]),
-                        time: end - f64::from(numbers[3]),
-                        position: instance.origin - shift + position.as_dvec3(),
-                        velocity,
-                        normal,
-                        speed: numbers[13],
-                        modifier: report.modifier,
-                    }
-                }));
+                let stamp = self.stamp(row);
+                events.extend(words.chunks_exact(REPORT_WIDTH).map(|words| stamp.event(report, &words[1..], shift)));
             }
-            events[first..].sort_unstable_by(|a, b| {
-                let rest = |event: &ParticleEvent| (event.group, event.id, event.kind, event.modifier);
-                a.instance.cmp(&b.instance).then(a.time.total_cmp(&b.time)).then_with(|| rest(a).cmp(&rest(b)))
-            });
+            sort_events(&mut events[first..]);
         }
         self.queues[queues].iter_mut().for_each(|queue| queue.clear());
     }

@@ -11,6 +11,7 @@ use super::pool::STAGING_STRIDE;
 use super::runtime::Runtime;
 use super::worker::{Crew, Worker};
 use super::world::{World, gone};
+use crate::backend::When;
 use crate::effect::Particles;
 use crate::lower::given::{FIRST_NUMBER, GivenColumn, needed_columns};
 
@@ -26,6 +27,7 @@ impl Runtime {
                 give(crew.first(), (&self.compiled, hoisted, row), (index, &mut self.groups[index]), &particles);
             }
         }
+        self.send(row);
     }
 }
 
@@ -79,6 +81,7 @@ impl World {
     /// effect is compiled again with room for it, which leaves all handles valid.
     pub fn add_particles(&mut self, instance: InstanceId, group: usize, particles: &Particles) -> Result<u64, Error> {
         let &(effect, row) = self.instances.get(instance).ok_or_else(|| gone("instance"))?;
+        self.effects[effect].report(When::Now);
         let alive = self
             .stats(instance, group)
             .ok_or_else(|| Error::new(Fault::Missing, "", format!("there is no group {group}")))?
@@ -101,12 +104,12 @@ impl World {
         let lacking: Vec<_> = lacking.map(|name| GivenColumn { group_salt: plan.salts[group], name }).collect();
         if !lacking.is_empty() {
             let (document, columns) = (plan.effect.clone(), [&plan.given_columns[..], &lacking].concat());
-            let compiled = self.compile(&document, &columns)?;
-            let runtime = &mut self.effects[effect];
+            let compiled = self.compile(&document, &columns, self.effects[effect].instances.len())?;
+            let runtime = &self.effects[effect];
             let revision =
-                runtime.revision + u32::from(compiled.plan.tables.fields != runtime.compiled.plan.tables.fields);
-            *runtime = runtime.reloaded(compiled);
-            runtime.revision = revision;
+                runtime.revision + u32::from(compiled.0.plan.tables.fields != runtime.compiled.plan.tables.fields);
+            self.replace(effect, compiled);
+            self.effects[effect].revision = revision;
         }
 
         let runtime = &mut self.effects[effect];
@@ -119,6 +122,7 @@ impl World {
             (group, &mut runtime.groups[group]),
             particles,
         );
+        runtime.send(row);
         Ok(first)
     }
 }

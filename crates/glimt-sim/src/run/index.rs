@@ -97,7 +97,7 @@ impl World {
         let (programs, team) =
             (Programs { compiled: &runtime.compiled, hoisted: &runtime.hoisted, row }, self.crew.team());
         let load = &runtime.compiled.plan.meetings.spheres[group];
-        programs.load(&self.crew, &runtime.groups, ([load].into_iter(), 1), &mut index.spheres);
+        programs.load(&self.crew, runtime.readable(), ([load].into_iter(), 1), &mut index.spheres);
         index.tree.build(team, &index.spheres);
         (index.isa, index.origin) = (team.isa, runtime.instances[row as usize].origin - self.shift);
     }

@@ -11,7 +11,6 @@ use super::group::GroupState;
 use super::records::Programs;
 use super::runtime::Runtime;
 use super::worker::Crew;
-use crate::effect::Integrator;
 use crate::lower::bodies::System;
 use crate::lower::meetings::Field;
 use crate::lower::pair::Sums;
@@ -78,7 +77,7 @@ impl Runtime {
             for sums in &meetings.sums {
                 meeting.timed([sums.group].into_iter(), |meeting| meeting.sum(sums));
             }
-            for fields in meetings.fields.chunk_by(share_a_tree) {
+            for fields in meetings.trees() {
                 meeting.timed(fields.iter().map(|field| field.group), |meeting| meeting.attract(fields));
             }
             for (system, memory) in meetings.systems.iter().zip(memories) {
@@ -91,6 +90,10 @@ impl Runtime {
 
     /// Adds the cells of every index that an instance's next step would build, relative to its origin.
     pub fn outline(&mut self, crew: &mut Crew, row: u32, cells: &mut Vec<Bounds>) {
+        // Those of a device are not the processor's, and are not shown.
+        if self.remote.is_some() {
+            return;
+        }
         self.hoist(crew);
         let (mut meeting, memories) = self.meeting(crew, row);
         let meetings = &meeting.programs.compiled.plan.meetings;
@@ -98,7 +101,7 @@ impl Runtime {
             meeting.index_neighbours(sums);
             meeting.scratch.neighbours.outline(cells);
         }
-        for fields in meetings.fields.chunk_by(share_a_tree) {
+        for fields in meetings.trees() {
             meeting.index_masses(&fields[0]);
             meeting.scratch.gravity.outline(cells);
         }
@@ -109,15 +112,9 @@ impl Runtime {
     }
 }
 
-/// Groups that attract each other do.
-fn share_a_tree(a: &Field, b: &Field) -> bool {
-    a.sources == b.sources && a.loads.len() == a.sources.len() && b.loads.len() == a.loads.len()
-}
-
 fn spheres<'a>(programs: Programs, records: &'a Records, kinds: &'a [Kind], walls: &'a [Wall]) -> Spheres<'a> {
-    let effect = &programs.compiled.plan.effect;
-    let lead = if effect.integrator == Integrator::Exact { 0.5 } else { 0.0 };
-    Spheres { records, kinds, walls, dt: (1.0 / effect.steps_per_second) as f32, lead }
+    let (dt, lead) = programs.compiled.dt_and_lead();
+    Spheres { records, kinds, walls, dt, lead }
 }
 
 impl Meeting<'_> {

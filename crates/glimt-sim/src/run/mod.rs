@@ -21,6 +21,7 @@ pub(crate) mod pose;
 pub(crate) mod read;
 mod records;
 mod reload;
+mod remote;
 mod requests;
 mod reserve;
 mod runtime;

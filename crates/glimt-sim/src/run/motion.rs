@@ -25,7 +25,7 @@ impl Runtime {
             self.follow_pose(row);
         }
         self.hoist(crew);
-        self.carry(crew, row);
+        self.carry(crew, &[row]);
     }
 
     pub fn follow_pose(&mut self, row: u32) {
@@ -49,6 +49,7 @@ impl Runtime {
 
     /// Moves an instance's particles that are not local, and the births that are asked of their groups.
     fn shift(&mut self, row: u32, offset: DVec3) {
+        self.remote.iter_mut().for_each(|remote| remote.change().shift(row, offset.as_vec3()));
         let add = |word: &mut u32, axis| *word = ((f64::from(f32::from_bits(*word)) + offset[axis]) as f32).to_bits();
         let plan = &self.compiled.plan;
         for (GroupState { pool, populations, .. }, _) in
@@ -70,12 +71,24 @@ impl Runtime {
         }
     }
 
-    /// Takes an instance's local particles to its pose, which must have been hoisted.
-    pub fn carry(&mut self, crew: &mut Crew, row: u32) {
-        let instance = &mut self.instances[row as usize];
-        if std::mem::replace(&mut instance.carried, instance.stepped[1]) == instance.stepped[1] {
-            return;
+    /// Takes some instances' local particles to their poses, which must have been hoisted.
+    pub fn carry(&mut self, crew: &mut Crew, rows: &[u32]) {
+        let mut remote_rows = Vec::new();
+        for &row in rows {
+            let instance = &mut self.instances[row as usize];
+            if std::mem::replace(&mut instance.carried, instance.stepped[1]) != instance.stepped[1]
+                && self.has_local_groups()
+            {
+                if self.remote.is_some() { remote_rows.push(row) } else { self.carry_here(crew, row) }
+            }
         }
+        self.remote
+            .iter_mut()
+            .filter(|_| !remote_rows.is_empty())
+            .for_each(|remote| remote.change().carry(&remote_rows));
+    }
+
+    fn carry_here(&mut self, crew: &mut Crew, row: u32) {
         let programs = Programs { compiled: &self.compiled, hoisted: &self.hoisted, row };
         for &(group, program) in &self.compiled.plan.meetings.carriers {
             let GroupState { pool, populations, .. } = &mut self.groups[group];

@@ -5,6 +5,7 @@ use glimt_kernel::Float;
 
 use super::handles::InstanceId;
 use super::world::World;
+use crate::backend::Counts;
 use crate::effect::{ColorSpace, Parameter};
 use crate::lower::color::{FULL, linear_to_srgb};
 use crate::lower::layout::column;
@@ -167,7 +168,7 @@ impl World {
     pub fn chunks(&self, instance: InstanceId, group: usize) -> impl Iterator<Item = Chunk<'_>> {
         let found = self.find(instance).filter(|(runtime, _)| group < runtime.groups.len());
         found.into_iter().flat_map(move |(runtime, row)| {
-            let (plan, state) = (&runtime.compiled.plan, &runtime.groups[group]);
+            let (plan, state) = (&runtime.compiled.plan, &runtime.readable()[group]);
             let find = |name| plan.tables.find_column(group, name);
             let optional = Optional {
                 color: find(column::COLOR[0]),
@@ -209,12 +210,17 @@ impl World {
         let (runtime, row) = self.find(instance)?;
         let state = runtime.groups.get(group)?;
         let (population, layout) = (&state.populations[row as usize], state.pool.layout);
+        let remote = runtime.remote.as_ref().map(|remote| remote.resident.counts(row, group));
+        let Counts { alive, born, dropped } = remote.unwrap_or_default();
+        let held = remote.map_or(population.pages.len() * layout.words(), |_| {
+            runtime.compiled.groups[group].capacity * layout.columns
+        });
         Some(GroupStats {
-            alive: population.len(&state.pool),
-            born: population.born,
-            dropped: population.dropped,
+            alive: population.len(&state.pool) + alive,
+            born: population.born + born,
+            dropped: population.dropped + dropped,
             bytes_per_particle: layout.columns * 4,
-            bytes: population.pages.len() * layout.words() * 4,
+            bytes: held * 4,
         })
     }
 }

@@ -5,6 +5,7 @@ use glimt_doc::path;
 use super::clock;
 use super::compiled::Compiled;
 use super::instance::{HostBurst, Instance};
+use super::remote::Remote;
 use super::runtime::Runtime;
 use crate::effect::Group;
 use crate::lower::birth::FOREVER;
@@ -29,7 +30,7 @@ fn same_group(before: &Plan, now: &Plan, index: usize) -> Option<usize> {
 impl Runtime {
     /// The same instances under another version of the effect. Groups, emitters and fields are matched by
     /// name, or by their order where they have none.
-    pub fn reloaded(&self, compiled: Compiled) -> Self {
+    pub fn reloaded(&self, compiled: (Compiled, Option<Remote>)) -> Self {
         let mut new = Self::new(compiled);
         (new.revision, new.started) = (self.revision + 1, self.started);
         new.remainder = self.remainder.min(new.compiled.step_ticks - 1);
@@ -46,6 +47,7 @@ impl Runtime {
         if was_idle {
             self.remainder = old.remainder.min(self.compiled.step_ticks - 1);
         }
+        old.fetch(&[old_row]);
         self.adopt(old, &[[old_row, row]]);
         old.remove(old_row);
         row
@@ -72,6 +74,7 @@ impl Runtime {
                 self.keep_particles(same, (old, index), rows);
             }
         }
+        rows.iter().for_each(|&[_, row]| self.send(row));
     }
 
     fn keep_tuning(&mut self, old: &Self, rows: &Rows) {
@@ -119,10 +122,16 @@ impl Runtime {
     fn keep_contacts(&mut self, old: &Self, rows: &Rows) {
         let (before, now) = (&old.compiled.plan, &self.compiled.plan);
         let key = |plan: &Plan, system: &System| plan.salts[system.members[0].load.group];
-        for (system, memories) in now.meetings.systems.iter().zip(&mut self.contacts) {
+        for (index, (system, memories)) in now.meetings.systems.iter().zip(&mut self.contacts).enumerate() {
             if let Some(same) = before.meetings.systems.iter().position(|other| key(before, other) == key(now, system))
             {
                 rows.iter().for_each(|&[from, to]| memories[to as usize].copy_from(&old.contacts[same][from as usize]));
+                if let Some((own, old)) = self.remote.as_mut().zip(old.remote.as_ref()) {
+                    own.contacts.extend(
+                        rows.iter()
+                            .filter_map(|&[from, to]| Some(((to, index), old.contacts.get(&(from, same))?.clone()))),
+                    );
+                }
             }
         }
     }

@@ -4,7 +4,7 @@ use super::group::Population;
 use super::instance::Instance;
 use super::runtime::Runtime;
 use super::schedule::Schedule;
-use crate::lower::blueprint::SourceKind;
+use crate::backend::Feed;
 use crate::lower::layout::DEATHS;
 
 /// A group sets aside room for all that its instances can hold, up to this many particles. Beyond that it
@@ -46,7 +46,7 @@ impl Runtime {
                 self.queues[queue].reserve(requests * width, rows);
             }
             for source in &group.sources {
-                let SourceKind::Emitter(emitter) = source.kind else { continue };
+                let Feed::Emitter(emitter) = source.kind else { continue };
                 let repeats = |interval: f64| (1.0 / (plan.effect.steps_per_second * interval)) as usize + 1;
                 let loops = plan.emitters[emitter].emitter.period().map_or(1, |period| repeats(period) + 1);
                 let bursts: usize =

@@ -9,6 +9,7 @@ use super::group::GroupState;
 use super::instance::{HostBurst, Instance};
 use super::meet::Scratch;
 use super::pose::Pose;
+use super::remote::Remote;
 use super::requests::{Parcel, Queue};
 use super::schedule::Schedule;
 use super::worker::Crew;
@@ -16,6 +17,8 @@ use crate::lower::layout::uniform;
 
 pub(super) struct Runtime {
     pub compiled: Compiled,
+    /// Where its particles are, if they are on a device.
+    pub remote: Option<Remote>,
     /// Counts reloads, which outdate handles into the effect.
     pub revision: u32,
     /// Counts the instances started, to give each another seed.
@@ -46,8 +49,9 @@ pub(super) struct Runtime {
 }
 
 impl Runtime {
-    pub fn new(compiled: Compiled) -> Self {
+    pub fn new((compiled, remote): (Compiled, Option<Remote>)) -> Self {
         Self {
+            remote,
             revision: 0,
             started: 0,
             remainder: 0,
@@ -127,6 +131,7 @@ impl Runtime {
             .for_each(|queue| queue.retain(|owner| owner != row));
         self.contacts.iter_mut().for_each(|memories| memories[row as usize].clear());
         self.host_bursts.retain(|burst| burst.row != row);
+        self.remote.iter_mut().for_each(|remote| remote.change().empty(row));
     }
 
     pub fn is_finished(&self, row: u32) -> bool {
@@ -141,6 +146,7 @@ impl Runtime {
             && !(instance.emitting && emitters.iter().enumerate().any(has_more))
             && self.queues.iter().all(|queue| queue.span(row).is_empty())
             && self.host_bursts.iter().all(|burst| burst.row != row)
+            && self.remote.as_ref().is_none_or(|remote| remote.resident.is_empty(row))
     }
 
     /// Brings the hoisted values of every instance up to date.
@@ -159,6 +165,15 @@ impl Runtime {
                     self.hoisted[row as usize * self.compiled.hoisted_len + program.offset + index] = word
                 },
             );
+        }
+        if let Some(remote) = &mut self.remote {
+            let width = self.compiled.hoisted_len;
+            self.stale_rows.iter().for_each(|&row| {
+                self.hoisted[row as usize * width] = self.uniforms[row as usize * len + uniform::SEED]
+            });
+            let [first, last] =
+                self.stale_rows.iter().fold([u32::MAX, 0], |[first, last], &row| [first.min(row), last.max(row)]);
+            remote.resident.set_hoisted(first, &self.hoisted[first as usize * width..(last as usize + 1) * width]);
         }
         self.stale_rows.drain(..).for_each(|row| self.instances[row as usize].stale = false);
     }

@@ -6,6 +6,7 @@ use super::group::GroupState;
 use super::instance::{HostBurst, Instance};
 use super::runtime::Runtime;
 use super::schedule::Schedule;
+use crate::backend::RowCopy;
 
 /// A population without its pages.
 #[derive(Clone, Copy, Debug)]
@@ -28,12 +29,17 @@ pub(super) struct Saved {
     schedules: Vec<Schedule>,
     bursts: Vec<HostBurst>,
     contacts: Vec<Memory>,
+    remote: Option<Box<dyn RowCopy>>,
 }
 
 impl Saved {
     pub fn bytes(&self) -> usize {
         let contacts: usize = self.contacts.iter().map(Memory::bytes).sum();
-        size_of::<Self>() + 4 * self.words.capacity() + 16 * self.pages.capacity() + contacts
+        size_of::<Self>()
+            + 4 * self.words.capacity()
+            + 16 * self.pages.capacity()
+            + contacts
+            + self.remote.as_ref().map_or(0, |copy| copy.bytes())
     }
 }
 
@@ -51,13 +57,18 @@ impl Runtime {
     pub fn saved_bytes(&self, row: u32) -> usize {
         let pages: usize = self.groups.iter().map(|group| group.populations[row as usize].pages.len()).sum();
         let contacts: usize = self.contacts.iter().map(|memories| memories[row as usize].bytes()).sum();
-        size_of::<Saved>() + 4 * self.saved_words(row) + 16 * (2 * pages + 4) + contacts
+        size_of::<Saved>()
+            + 4 * self.saved_words(row)
+            + 16 * (2 * pages + 4)
+            + contacts
+            + self.remote.as_ref().map_or(0, |remote| remote.resident.saved_bytes())
     }
 
     /// Overwrites `saved`, and reuses its memory.
     pub fn save(&self, row: u32, saved: &mut Saved) {
         let (index, emitters) = (row as usize, self.compiled.plan.emitters.len());
-        let Saved { instance, words, populations, pages, schedules, bursts, contacts } = saved;
+        let Saved { instance, words, populations, pages, schedules, bursts, contacts, remote } = saved;
+        self.remote.iter().for_each(|own| own.resident.save(row, remote));
         instance.clone_from(&self.instances[index]);
         words.clear();
         words.reserve(self.saved_words(row));
@@ -117,5 +128,6 @@ impl Runtime {
         let place = self.host_bursts.partition_point(|burst| burst.row < row);
         self.host_bursts.splice(place..place, saved.bursts.iter().copied());
         self.contacts.iter_mut().zip(&saved.contacts).for_each(|(memories, from)| memories[index].copy_from(from));
+        self.remote.iter_mut().zip(&saved.remote).for_each(|(own, copy)| own.change().restore(row, copy.as_ref()));
     }
 }

@@ -12,6 +12,7 @@ use super::pose::Pose;
 use super::runtime::Runtime;
 use super::saved::Saved;
 use super::world::{World, gone};
+use crate::backend::When;
 use crate::lower::layout::uniform;
 
 /// Checkpoints start this many steps apart. That doubles whenever they would not fit.
@@ -172,6 +173,8 @@ impl World {
         if runtime.instances.iter().all(|instance| !instance.alive || instance.remainder == remainder) {
             runtime.remainder = remainder;
         }
+        runtime.hoist(around.crew);
+        runtime.report(When::Now);
         self.checkpoints = checkpoints;
         Ok(())
     }

@@ -8,6 +8,7 @@ use super::handles::{EffectId, InstanceId};
 use super::runtime::Runtime;
 use super::saved::Saved;
 use super::world::World;
+use crate::backend::When;
 use crate::colliders::{SavedColliders, SavedView};
 
 /// What [`World::snapshot`] fills. Keep it, so that its memory is reused.
@@ -104,6 +105,10 @@ impl World {
         self.colliders.restore(&snapshot.colliders);
         (self.shift, self.viewer, self.has_cold) = (snapshot.shift, snapshot.viewer, true);
         self.checkpoints.retain(|_| false);
+        for runtime in self.effects.values_mut().filter(|runtime| runtime.remote.is_some()) {
+            runtime.hoist(&mut self.crew);
+            runtime.report(When::Later);
+        }
         self.events.clear();
         self.finished.clear();
         Ok(())

@@ -5,7 +5,9 @@ use glam::Vec3;
 use super::bounds::{drawn_bounds, range};
 use super::handles::EffectId;
 use super::read::unpack_color;
-use crate::effect::Effect;
+use crate::backend::Shown;
+use crate::effect::{Effect, Form};
+use crate::lower::draw::COMMON_COLUMNS;
 
 /// How an instance is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +52,8 @@ pub struct Sprites {
     pub(super) len: usize,
     pub(super) columns: usize,
     pub(super) words: Vec<u32>,
+    pub(super) resident: Vec<Shown>,
+    pub(super) reported: Option<[Vec3; 2]>,
 }
 
 impl Sprites {
@@ -71,6 +75,12 @@ impl Sprites {
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
         self.len == 0
+    }
+
+    /// Where they have been [left on a device](crate::DrawData::leave_on_device): the instances that they are of, with origins
+    /// relative to the draw data's. There are then none here.
+    pub fn resident(&self) -> &[Shown] {
+        &self.resident
     }
 
     /// That of their instances.
@@ -96,6 +106,11 @@ impl Sprites {
         self.columns
     }
 
+    /// How many quads each is drawn as, given its group's form.
+    pub fn quads_each(&self, form: Form) -> usize {
+        if form == Form::Trail { (self.columns - COMMON_COLUMNS) / 4 } else { 1 }
+    }
+
     /// One of them.
     pub fn column(&self, column: usize) -> &[u32] {
         &self.words()[column * self.len..][..self.len]
@@ -103,7 +118,7 @@ impl Sprites {
 
     /// The least and the greatest corner of a box that holds all that is drawn of them, given their effect.
     pub fn bounds(&self, effect: &Effect) -> Option<[Vec3; 2]> {
-        (self.len > 0).then(|| drawn_bounds(effect, self.group, |column| range(self.column(column))))
+        (self.len > 0).then(|| drawn_bounds(effect, self.group, |column| range(self.column(column)))).or(self.reported)
     }
 
     /// The sprite at an index below [`Self::len`].

@@ -9,6 +9,7 @@ use super::group::step_shard;
 use super::requests;
 use super::runtime::Runtime;
 use super::worker::Crew;
+use crate::backend::When;
 use crate::colliders::ColliderSet;
 
 /// What a step needs of its world.
@@ -108,6 +109,7 @@ impl Runtime {
         );
         if !self.due.is_empty() {
             (0..self.prewarm_steps()).for_each(|_| self.step(around, None));
+            self.report(When::Later);
         }
     }
 
@@ -127,13 +129,13 @@ impl Runtime {
         let crew = &mut *around.crew;
         self.run_controls(crew, around.viewer);
         self.hoist(crew);
-        (0..self.due.len()).for_each(|index| self.carry(crew, self.due[index]));
-        self.meet(crew);
-        self.backwards = !self.backwards;
-        for group in 0..self.groups.len() {
-            let start = crew.now();
-            self.step_group(crew, group);
-            self.spent[group] += crew.now() - start;
+        let due = std::mem::take(&mut self.due);
+        self.carry(crew, &due);
+        self.due = due;
+        if self.remote.is_some() {
+            self.step_remotely(around);
+        } else {
+            self.step_here(crew);
         }
         self.host_bursts.retain(|burst| !self.instances[burst.row as usize].is_due);
         self.tell_host(around.events.as_deref_mut(), around.shift);
@@ -143,6 +145,16 @@ impl Runtime {
             if instance.tuned {
                 self.settle_moves(self.due[index]);
             }
+        }
+    }
+
+    fn step_here(&mut self, crew: &mut Crew) {
+        self.meet(crew);
+        self.backwards = !self.backwards;
+        for group in 0..self.groups.len() {
+            let start = crew.now();
+            self.step_group(crew, group);
+            self.spent[group] += crew.now() - start;
         }
     }
 

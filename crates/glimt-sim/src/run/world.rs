@@ -1,5 +1,6 @@
 //! Effects, their instances, and time.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use glam::{DAffine3, DVec3};
@@ -13,11 +14,13 @@ use super::compiled::Compiled;
 use super::events::ParticleEvent;
 use super::handles::{EffectId, InstanceId};
 use super::pose::Pose;
+use super::remote::Remote;
 use super::runtime::Runtime;
 use super::seek::Checkpoints;
 use super::stepping::{Span, Surroundings};
 use super::worker::Crew;
 use crate::Registry;
+use crate::backend::{Backend, When};
 use crate::colliders::{Collider, ColliderId, ColliderSet};
 use crate::effect::{Effect, WantedAsset};
 use crate::lower::blueprint::Blueprint;
@@ -40,6 +43,8 @@ pub struct Settings {
     pub checkpoint_bytes: usize,
     /// The modules and controllers that effects can name.
     pub registry: Registry,
+    /// A device to keep and step the particles on, in place of the processor.
+    pub backend: Option<Arc<dyn Backend>>,
 }
 
 impl Default for Settings {
@@ -49,7 +54,15 @@ impl Default for Settings {
         #[cfg(not(feature = "rayon"))]
         let threads = Box::new(glimt_kernel::SingleThread);
         let isa = Isa::from_env().unwrap_or_else(|_| Isa::best());
-        Self { seed: 0, max_catch_up: 1.0, threads, isa, checkpoint_bytes: 256 << 20, registry: Registry::default() }
+        Self {
+            seed: 0,
+            max_catch_up: 1.0,
+            threads,
+            isa,
+            checkpoint_bytes: 256 << 20,
+            registry: Registry::default(),
+            backend: None,
+        }
     }
 }
 
@@ -61,11 +74,14 @@ pub struct World {
     max_catch_up: f64,
     isa: Isa,
     registry: Registry,
+    pub(super) backend: Option<Arc<dyn Backend>>,
     pub(super) colliders: ColliderSet,
     /// Where the host's origin is. All positions in here are from the first origin.
     pub(super) shift: DVec3,
     pub(super) viewer: Option<DVec3>,
     pub(super) events: Vec<ParticleEvent>,
+    /// Those that were on their way from a device when their effect was replaced.
+    pub(super) overdue: Vec<ParticleEvent>,
     pub(super) finished: Vec<InstanceId>,
     /// Some instance may still need its prewarm.
     pub(super) has_cold: bool,
@@ -92,18 +108,20 @@ pub(super) fn gone(what: &str) -> Error {
 
 impl World {
     /// An empty world.
-    pub fn new(Settings { seed, max_catch_up, threads, isa, checkpoint_bytes, registry }: Settings) -> Self {
-        let (colliders, effects, instances, shift, viewer, events, finished, has_cold) = Default::default();
+    pub fn new(Settings { seed, max_catch_up, threads, isa, checkpoint_bytes, registry, backend }: Settings) -> Self {
+        let (colliders, effects, instances, shift, viewer, events, overdue, finished, has_cold) = Default::default();
         let (crew, checkpoints) = (Crew::new(threads, isa), Checkpoints::new(checkpoint_bytes));
         Self {
             seed,
             max_catch_up,
             isa,
             registry,
+            backend,
             colliders,
             shift,
             viewer,
             events,
+            overdue,
             finished,
             has_cold,
             checkpoints,
@@ -113,7 +131,13 @@ impl World {
         }
     }
 
-    pub(super) fn compile(&mut self, effect: &Effect, given_columns: &[GivenColumn]) -> Result<Compiled, Error> {
+    /// A device gets room for so many `rows`.
+    pub(super) fn compile(
+        &mut self,
+        effect: &Effect,
+        given_columns: &[GivenColumn],
+        rows: usize,
+    ) -> Result<(Compiled, Option<Remote>), Error> {
         let blueprint = Blueprint::new(effect, &self.registry, given_columns)?;
         if let Some(WantedAsset { path, name, .. }) = blueprint.plan.tables.wanted.first() {
             let message =
@@ -122,12 +146,13 @@ impl World {
         }
         let compiled = Compiled::new(blueprint, self.isa);
         self.crew.make_room_for(&compiled);
-        Ok(compiled)
+        let remote = self.backend.as_deref().map(|backend| Remote::new(backend, &compiled, rows)).transpose()?;
+        Ok((compiled, remote))
     }
 
     /// Checks and compiles an effect, ready for [`Self::spawn`].
     pub fn add_effect(&mut self, effect: &Effect) -> Result<EffectId, Error> {
-        let compiled = self.compile(effect, &[])?;
+        let compiled = self.compile(effect, &[], 1)?;
         Ok(self.effects.insert(Runtime::new(compiled)))
     }
 
@@ -135,9 +160,16 @@ impl World {
     /// emitter or field still exists. After an error nothing has changed.
     pub fn reload(&mut self, id: EffectId, effect: &Effect) -> Result<(), Error> {
         let given_columns = self.effects.get(id).ok_or_else(|| gone("effect"))?.compiled.plan.given_columns.clone();
-        let compiled = self.compile(effect, &given_columns)?;
-        self.effects[id] = self.effects[id].reloaded(compiled);
+        let compiled = self.compile(effect, &given_columns, self.effects[id].instances.len())?;
+        self.replace(id, compiled);
         Ok(())
+    }
+
+    pub(super) fn replace(&mut self, id: EffectId, compiled: (Compiled, Option<Remote>)) {
+        let runtime = &mut self.effects[id];
+        runtime.fetch(&runtime.live_rows().collect::<Vec<_>>());
+        runtime.hear(&mut self.overdue, self.shift);
+        *runtime = runtime.reloaded(compiled);
     }
 
     /// Makes an instance one of another effect, as a reload of it alone would.
@@ -145,6 +177,7 @@ impl World {
         let (own, row) = *self.instances.get(instance).ok_or_else(|| gone("instance"))?;
         if own != effect {
             let [old, new] = self.effects.get_disjoint_mut([own, effect]).ok_or_else(|| gone("effect"))?;
+            new.reserve_row()?;
             self.instances[instance] = (effect, new.take_over(old, row));
         }
         Ok(())
@@ -186,6 +219,7 @@ impl World {
             ));
         }
         let runtime = self.effects.get_mut(effect).ok_or_else(|| gone("effect"))?;
+        runtime.reserve_row()?;
         let row = runtime.start(pose.moved(self.shift), hash_word(fold(seed)) ^ fold(self.seed));
         runtime.give_first_particles(&mut self.crew, row);
         let id = self.instances.insert((effect, row));
@@ -282,7 +316,7 @@ impl World {
                 .filter(|runtime| !runtime.is_idle())
                 .for_each(|runtime| runtime.advance(&mut around, span));
             self.colliders.end_frame();
-            self.collect_finished();
+            self.end_frame(When::EndOfFrame);
         }
     }
 }

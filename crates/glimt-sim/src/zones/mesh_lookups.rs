@@ -10,7 +10,7 @@ use super::walls::{NO_WALL, WALLS};
 use crate::effect::ScaledMesh;
 
 #[derive(Clone, Debug)]
-pub(super) enum Question {
+pub(crate) enum Question {
     /// From a start, travel, radius and noise to a mask, time and normal.
     Sweep(Faces),
     /// From a point, reach and noise to the distance and normal of each wall.
@@ -26,7 +26,7 @@ pub(super) enum Question {
 }
 
 #[derive(Debug)]
-pub(super) struct MeshLookup {
+pub(crate) struct MeshLookup {
     pub mesh: Arc<ScaledMesh>,
     pub question: Question,
 }

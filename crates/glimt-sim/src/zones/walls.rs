@@ -8,7 +8,7 @@ use super::{PlacedZone, SKIN, Sides};
 pub(crate) const WALLS: usize = 3;
 
 /// A gap of at least this stands for no wall.
-pub(crate) const NO_WALL: f32 = 1e30;
+pub const NO_WALL: f32 = 1e30;
 
 /// Walls hold particles this share of their radius clear, so that the sweep of a curved one finds nothing left to do.
 const CLEARANCE: f32 = 0.002;

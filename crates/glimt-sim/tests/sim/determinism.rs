@@ -1,6 +1,5 @@
-//! The same bits on every thread count and instruction set, whatever else is running.
+//! The same bits for a seed, whatever else is running.
 
-use glimt_kernel::Isa;
 use glimt_sim::effect::Effect;
 use glimt_sim::{InstanceId, Pose, Registry, Settings, Threads, World};
 use serde_json::json;
@@ -34,7 +33,7 @@ pub fn hash(world: &World, instance: InstanceId, groups: usize) -> u64 {
 }
 
 /// Large enough for ten threads, over capacity, and with every kind of zone and module.
-fn crowd() -> Effect {
+pub fn crowd() -> Effect {
     let splash = json!([{ "type": "spawn", "group": "echo", "count": [0, 2], "align": "normal", "emitter": { "type": "spheric" } }]);
     let obstacles = ["plane", "sphere", "box", "cylinder", "ring"].into_iter().zip(0..).map(|(shape, index)| {
         json!({ "type": "obstacle", "zone": { "type": shape, "position": [index - 2, -1, 0], "rotation": [0, 0, 5 * index] }, "on_contact": splash })
@@ -52,7 +51,7 @@ fn crowd() -> Effect {
 }
 
 /// Every way that particles meet, each with enough for several threads, and with births and deaths.
-fn meetings() -> Effect {
+pub fn meetings() -> Effect {
     let group = |name: &str, radius: f32, scale: [f32; 2], modifiers| {
         let emitter = json!({ "type": "random", "flow": 3000, "bursts": [{ "count": 13_000 }], "zone": { "type": "box", "size": [6, 6, 6] } });
         json!({ "name": name, "capacity": 20_000, "lifetime": [0.2, 2], "radius": radius, "scale": scale, "mass": [1, 2], "emitters": [emitter], "modifiers": modifiers })
@@ -72,40 +71,6 @@ fn meetings() -> Effect {
     effect.assets.insert_mesh("cube", crate::meshes::cube());
     effect
 }
-
-#[test]
-fn hashes_are_pinned_across_threads_and_instruction_sets() {
-    let examples = EXAMPLES.map(|text| (Effect::from_jsonc(text, &Registry::default()).unwrap(), 150));
-    let cases: Vec<_> = examples.into_iter().chain([(crowd(), 36), (meetings(), 24)]).collect();
-    let runs = Isa::available().map(|isa| (isa, 1)).chain([(Isa::best(), 2), (Isa::best(), 10)]);
-    for (isa, threads) in runs {
-        let hashes: Vec<_> = cases
-            .iter()
-            .map(|(effect, steps)| {
-                let mut run = Run::with(
-                    effect,
-                    Settings { isa, threads: Box::new(Spawning(threads)), seed: 7, ..Settings::default() },
-                    Pose::IDENTITY,
-                );
-                run.world.set_pose(run.instance, Pose::at([0.3, 0.0, 0.0]));
-                run.world.advance(0.1);
-                run.steps(*steps);
-                hash(&run.world, run.instance, effect.groups.len())
-            })
-            .collect();
-        assert_eq!(hashes, PINNED, "{} on {threads} threads: {hashes:#018x?}", isa.name());
-    }
-}
-
-/// These change when an example or a module's arithmetic does, and must then change everywhere alike.
-const PINNED: [u64; 6] = [
-    0x2cad_facf_5ab2_8146,
-    0xbccf_a5f3_f812_3308,
-    0x1027_6a4d_8645_31f7,
-    0x91c9_913c_2af0_0b36,
-    0xdda3_439a_5ec4_cf53,
-    0xd043_42ad_8eed_df79,
-];
 
 #[test]
 fn an_instance_is_untouched_by_others_that_come_and_go() {

@@ -17,8 +17,14 @@ mod given;
 mod host;
 mod meshes;
 mod neighbours;
+mod pinned;
 mod random_effects;
 mod sampling;
 mod seeking;
 mod support;
 mod sweeps;
+
+/// The GPU's tests run the same cases with one.
+fn backend() -> Option<std::sync::Arc<dyn glimt_sim::backend::Backend>> {
+    None
+}

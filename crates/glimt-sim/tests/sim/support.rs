@@ -43,7 +43,7 @@ impl Run {
     }
 
     pub fn with(effect: &Effect, settings: Settings, pose: Pose) -> Self {
-        let mut world = World::new(settings);
+        let mut world = World::new(Settings { backend: settings.backend.or_else(crate::backend), ..settings });
         let effect = world.add_effect(effect).unwrap();
         Self { instance: world.spawn(effect, pose).unwrap(), world, effect }
     }

@@ -15,9 +15,6 @@ use crate::quad::{
 use crate::walk::Stack;
 use crate::{Bounds, Records, SphereIndex, Team};
 
-/// Pushes from others can move a sphere off its path by this share of its radius.
-const MARGIN: f32 = 0.04;
-
 /// With a ball this many times as large as the small ones, cells that fit it would be crowded.
 const MIXED: f32 = 2.2;
 
@@ -93,12 +90,6 @@ pub(super) struct Broad {
     pub cell_radius: f32,
 }
 
-/// How far a sphere can stray from its straight path.
-#[inline(always)]
-fn stray<S: Simd>(radius: Floats<S>, sag: f32) -> Floats<S> {
-    radius * MARGIN + (radius * 0.3).min(sag)
-}
-
 #[inline(always)]
 fn overlapping<S: Simd>((centres, radii): (Vectors<S>, Floats<S>), (centre, radius): (Vectors<S>, Floats<S>)) -> u32 {
     let (offset, reach) = (centres - centre, radii + radius);
@@ -122,7 +113,7 @@ impl Broad {
                 for (balls, first) in balls.as_chunks_mut().0.iter_mut().zip((first..).step_by(8)) {
                     let (position, radius) = split(records.read(simd, first, record::PLACE));
                     let half_path = (split(records.read(simd, first, record::MOTION)).0 - splat_vector(simd, drift)) * (dt * 0.5);
-                    let reach = radius + stray(radius, sag) + half_path.length().min(radius * memory.travel_limit);
+                    let reach = radius + super::law::stray(radius, radius.constant(sag)) + half_path.length().min(radius * memory.travel_limit);
                     *balls = to_rows(join(position + half_path, reach.max(0.0)));
                 }
             });

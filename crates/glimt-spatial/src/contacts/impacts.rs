@@ -58,7 +58,7 @@ impl Impacts {
             let reach: f32 = spheres.iter().map(|&sphere| sorted.row(sphere)[record::PLACE].0[3]).sum();
             let velocity = other.velocity - own.velocity;
             let before = other.position - own.position - velocity * step.h;
-            let meeting = law::meeting(lane(before), lane(velocity), one(reach), step.h);
+            let meeting = law::meeting(lane(before), lane(velocity), one(reach), one(step.h));
             if meeting.touches.0 == 0 {
                 continue;
             }

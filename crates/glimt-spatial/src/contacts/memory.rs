@@ -10,15 +10,16 @@ use super::springs::AHEAD;
 use super::{KIND_SHIFT, Spheres, Step};
 use crate::quad::{resize, uints};
 
-const MOST_SUBSTEPS: u32 = 32;
+/// The most substeps in a step.
+pub const MOST_SUBSTEPS: u32 = 32;
 
 /// What springs may resist as a share of a diameter, on average and at most. Overlaps settle at 5/3 of that.
-const MEAN_STRAIN: f32 = 0.0053;
-const GREATEST_STRAIN: f32 = 0.055;
+pub(super) const MEAN_STRAIN: f32 = 0.0053;
+pub(super) const GREATEST_STRAIN: f32 = 0.055;
 
 /// Substeps are dropped after this many steps that could have done without them. Following each sway of a deep pile
 /// would feed it.
-const PATIENCE: u32 = 36;
+pub(super) const PATIENCE: u32 = 36;
 
 /// With more pairs than this for each sphere, paths are swept less far.
 const BUSY: f32 = 10.0;

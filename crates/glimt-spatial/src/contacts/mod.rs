@@ -17,7 +17,8 @@ mod touching;
 use glam::Vec3;
 use glimt_kernel::with_simd;
 
-pub use memory::Memory;
+pub use law::print_laws;
+pub use memory::{MOST_SUBSTEPS, Memory};
 
 use crate::quad::grow;
 use crate::{Bounds, Quad, Records, Team};

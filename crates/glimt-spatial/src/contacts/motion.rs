@@ -13,7 +13,7 @@ use crate::quad::{Four, floats, join, read, read_vector, resize, splat, split, t
 use crate::{Quad, Records, Team};
 
 /// A sphere that starts inside a wall comes out by this share of its radius in a step.
-const WAY_OUT: f32 = 0.02;
+pub(super) const WAY_OUT: f32 = 0.02;
 
 /// Eight spheres.
 #[derive(Clone, Copy, Debug, Default)]

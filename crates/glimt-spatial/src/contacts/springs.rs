@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, u32x4, u32x8};
-use glimt_kernel::{Eight, Uint, Vec3, math, prefetch};
+use glimt_kernel::{Eight, Uint, prefetch};
 
 use super::Step;
 use super::impacts::Impact;
@@ -11,7 +11,7 @@ use super::memory::{Load, NOBODY, Notes, is_ahead};
 use super::motion::Part;
 use crate::Quad;
 use crate::quad::{
-    Vectors, floats, gather, join, masked, read, read_vector, resize, splat, split, to_rows, total, uints, vectors,
+    floats, gather, join, masked, read, read_vector, resize, splat, split, to_rows, total, uints, vectors,
 };
 
 /// Eight springs. Spare lanes have no reach.
@@ -86,10 +86,14 @@ impl Batch {
             (read_vector(simd, &between.vector), read(simd, &self.reach, 0), read(simd, &between.number, 0));
         let square = offset.dot(offset);
         let (mut distance, coincide) = (square.sqrt(), square.le(reach * reach * 1e-12));
-        let (given, resisted) =
-            law::press(reach - distance, read(simd, &self.given, 0), read(simd, &self.diameter, 0), step.h);
+        let (given, resisted) = law::press(
+            reach - distance,
+            read(simd, &self.given, 0),
+            read(simd, &self.diameter, 0),
+            splat(simd, step.h),
+        );
         if coincide.may_be_set() {
-            offset = coincide.select(any_direction(uints(simd, &self.first), uints(simd, &self.second)), offset);
+            offset = coincide.select(law::any_direction(uints(simd, &self.first), uints(simd, &self.second)), offset);
             distance = coincide.select(splat(simd, 1.0), distance);
         }
         (self.given, self.resisted) = (floats(given), floats(resisted));
@@ -102,7 +106,7 @@ impl Batch {
                     (normal, read_vector(simd, &between.velocity)),
                     read_vector(simd, &grips.stretch),
                     grip,
-                    step.h,
+                    splat(simd, step.h),
                 );
                 grips.stretch = vectors(stretch);
                 (normal * resisted - held) * (per_metre * distance)
@@ -227,15 +231,6 @@ impl Springs {
         let greatest_strain = floats(greatest).into_iter().fold(0.0, f32::max);
         Load { springs: total(count), total_strain: total(sum), greatest_strain, any_behind: behind != 0 }
     }
-}
-
-/// A unit vector for two spheres at one point.
-#[inline(always)]
-fn any_direction<S: Simd>(first: Uint<Eight<S>>, second: Uint<Eight<S>>) -> Vectors<S> {
-    let bits = math::hash(math::hash(first) + second);
-    let part = inlined!(|shift: u32| ((bits >> shift) & 1023).to_float() - 511.5);
-    let direction = Vec3::new(part(0), part(10), part(20));
-    direction * (1.0 / direction.length())
 }
 
 /// Gives each part a copy of the springs that reach into it. Both work out the same force, and each applies its half.

@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use glimt_kernel::{Eight, Float, Uint, prefetch};
 
 use super::impacts::Impact;
-use super::law::{self, GIVEN, LOOK_AHEAD};
+use super::law::{self, GIVEN};
 use super::memory::Memory;
 use super::pairs::Pairs;
 use super::springs::{AHEAD, BLOCK, Batch, Grips, Springs};
@@ -142,26 +142,20 @@ impl Finder<'_> {
         }
         let is_fast = !was_loaded & velocity.dot(velocity).gt(step.resting_speed * step.resting_speed);
         if is_fast.may_be_set() {
-            let meeting = law::meeting(offset, velocity, reach, step.dt);
-            // An overlap that is too deep to have come from this speed is not from an impact.
-            let is_fresh = overlap.lt(meeting.speed * (1.5 * step.dt) + reach * 0.02);
-            let strikes = is_fast & meeting.touches & meeting.speed.gt(step.resting_speed) & is_fresh;
-            // The spring of an impact only acts if the spheres go deeper than the impulse lets them.
-            new = new + masked(strikes, meeting.speed * (step.h * (1.05 + LOOK_AHEAD)));
+            let times = (splat(simd, step.dt), splat(simd, step.h), splat(simd, step.resting_speed));
+            let (strikes, time, leeway) = law::onset((offset, velocity, reach), times);
+            let strikes = is_fast & strikes;
+            new = new + masked(strikes, leeway);
             // Two in free flight may be turned into each other after all. That is left for an impact in the next step.
             let contacts = inlined!(|tags: &[u32; 8]| read(simd, &self.memory.contacts(uints(simd, tags)), 0));
             let is_free = (contacts(&measured.tags[0]) + contacts(&measured.tags[1])).le(0.0);
             new = (is_fast & is_free & overlap.lt(0.0)).select(reach, new);
             for lane in set_bits(strikes.0.bits()) {
-                impacts.push(Impact {
-                    time: floats(meeting.time)[lane],
-                    spheres: [batch.first[lane], batch.second[lane]],
-                });
+                impacts.push(Impact { time: floats(time)[lane], spheres: [batch.first[lane], batch.second[lane]] });
             }
         }
-        // A sphere that something else has moved into another must not be shot out again.
-        let kept = overlap - (overlap - given).min(resisted * 2.0) * self.rescale();
-        batch.given = floats(was_loaded.select(overlap.gt(given).select(kept, given), new));
+        let resumed = law::resumed(overlap, given, resisted, splat(simd, self.rescale()));
+        batch.given = floats(was_loaded.select(resumed, new));
     }
 
     #[inline(always)]

@@ -6,6 +6,7 @@ use glimt_kernel::math::hash_word;
 
 use super::{Mesh, area_vector};
 use crate::Bounds;
+use crate::flat::{FlatQuad, add_cell, add_cells, flat_quad};
 use crate::octree::{Node, Octree};
 use crate::quad::{Vectors, read_vector};
 
@@ -103,6 +104,27 @@ impl MeshIndex {
         let areas = areas.into_iter().map(|area| (area / total * f64::from(u32::MAX)) as u32).collect();
         let bounds = if leaves.is_empty() { [Vec3::ZERO; 2] } else { tree.bounds_of(0) };
         Self { bounds, nodes: tree.nodes, leaves, areas }
+    }
+
+    /// Adds it as one cell of a flat tree, then a quad with the count of triangles, and then each triangle's corners and normal.
+    /// The last word of a triangle is the share of the area up to and with it.
+    pub fn flatten(&self, to: &mut Vec<FlatQuad>) {
+        let cells = self.nodes.iter().flat_map(|node| (0..8).map(move |cell| (node, cell)));
+        let counts = cells.filter(|&(node, cell)| node.child[cell] == 0).map(|(node, cell)| node.count[cell]);
+        let ends = counts.filter(|&count| count > 0).scan(0, |end, count| {
+            *end += count;
+            Some(*end)
+        });
+        let firsts: Vec<_> = [0].into_iter().chain(ends).collect();
+        let items = |_: &mut _, node: &Node, cell: usize| firsts[node.first[cell] as usize] << 4 | node.count[cell];
+        add_cell(to, self.bounds, |to| add_cells(to, (&self.nodes, 0), &items));
+        to.push([firsts[self.leaves.len()]; 4]);
+        for (index, leaf) in self.leaves.iter().enumerate() {
+            for lane in 0..(firsts[index + 1] - firsts[index]) as usize {
+                let vectors = leaf.triangle(lane).into_iter().chain([leaf.normal(lane)]);
+                to.extend(vectors.map(|vector| flat_quad(vector, self.areas[8 * index + lane])));
+            }
+        }
     }
 
     /// The box that holds it.

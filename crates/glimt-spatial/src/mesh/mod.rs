@@ -3,6 +3,7 @@
 mod index;
 mod nearest;
 mod sweep;
+mod triangle;
 mod volume;
 
 use glam::{DVec3, Vec3};
@@ -10,6 +11,7 @@ use glam::{DVec3, Vec3};
 pub use index::MeshIndex;
 pub use nearest::Nearest;
 pub use sweep::{Faces, Hit, Sweep, Sweeper};
+pub use triangle::print_triangle;
 pub use volume::Volume;
 
 use crate::octree::{NOTHING, union};

@@ -23,15 +23,7 @@ pub struct Nearest {
 fn nearest_points<S: Simd>(simd: S, leaf: &Leaf, point: Vectors<S>) -> Vectors<S> {
     let corners =
         [leaf.corners_from(simd, 0, point), leaf.corners_from(simd, 1, point), leaf.corners_from(simd, 2, point)];
-    let normal = leaf.normals(simd);
-    let (mut nearest, mut over_face) = (corners[0], normal.x.le(2.0));
-    for edge in 0..3 {
-        let (from, along) = (corners[edge], corners[(edge + 1) % 3] - corners[edge]);
-        let on_edge = from + along * (-from.dot(along) / along.dot(along).max(1e-30)).clamp(0.0, 1.0);
-        nearest = on_edge.dot(on_edge).lt(nearest.dot(nearest)).select(on_edge, nearest);
-        over_face = over_face & from.dot(normal.cross(along)).le(0.0);
-    }
-    over_face.select(normal * corners[0].dot(normal), nearest)
+    super::triangle::nearest_point(corners, leaf.normals(simd))
 }
 
 impl Sweeper<'_> {

@@ -8,14 +8,9 @@ use glimt_kernel::{Eight, Mask, Simd};
 
 use super::MeshIndex;
 use super::index::{Leaf, lane_of};
+use super::triangle::{meet_edge, meet_face, meet_point};
 use crate::quad::{Floats, Vectors, first_lanes, floats, set_bits, splat, splat_vector, vectors};
 use crate::walk::{Beam, Stack};
-
-/// A time after any that matters.
-const NEVER: f32 = 1e30;
-
-/// A ball that starts nearer to an edge than this share of its radius is already past it.
-const PAST_AN_EDGE: f32 = 0.9;
 
 /// The sides of a triangle that are solid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -132,48 +127,15 @@ fn test_leaf<S: Simd>(simd: S, (leaf, count): (&Leaf, u32), sweep: Sweep, faces:
         return;
     }
     let corners = [a, leaf.corners_from(simd, 1, start), leaf.corners_from(simd, 2, start)];
-    let per_fall = 1.0 / fall.max(1e-30);
-    let (mut enter, mut leave) =
-        (((height - sweep.radius) * per_fall).max(0.0), ((height + sweep.noise) * per_fall).min(1.0));
-    for edge in 0..3 {
-        let (from, along) = (corners[edge], corners[(edge + 1) % 3] - corners[edge]);
-        let inward = outward.cross(along);
-        // How far inside the edge it is at the start, and how fast that grows, both times the edge's length.
-        let (inside, rate) = (along.abs().sum() * sweep.noise - from.dot(inward), travel.dot(inward));
-        let time = -inside / rate.abs().max(1e-30);
-        let entering = rate.ge(0.0);
-        (enter, leave) = (entering.select(enter.max(time), enter), entering.select(leave, leave.min(-time)));
-    }
-    first.take_earliest(near & (fall.gt(0.0) & enter.le(leave)).0.bits(), enter, normal);
-
+    let (radius, noise) = (splat(simd, sweep.radius), splat(simd, sweep.noise));
+    let (meets, time) = meet_face((corners, outward), (travel, height, fall), (radius, noise));
+    first.take_earliest(near & meets.0.bits(), time, normal);
     if sweep.radius > 2.0 * sweep.noise {
         for edge in 0..3 {
-            let (from, along) = (corners[edge], corners[(edge + 1) % 3] - corners[edge]);
-            let (time, normal) = meet_point(simd, from, travel, sweep.radius);
+            let (time, normal) = meet_point(corners[edge], travel, radius);
             first.take_earliest(near, time, normal);
-
-            let per_square = 1.0 / along.dot(along).max(1e-30);
-            let (share, rate) = (-from.dot(along) * per_square, travel.dot(along) * per_square);
-            let (time, normal) = meet_point(simd, from + along * share, travel - along * rate, sweep.radius);
-            let share = share + rate * time;
-            first.take_earliest(near & (share.ge(0.0) & share.le(1.0)).0.bits(), time, normal);
+            let (time, normal) = meet_edge((corners[edge], corners[(edge + 1) % 3]), travel, radius);
+            first.take_earliest(near, time, normal);
         }
     }
-}
-
-/// When a ball from the origin touches a point, and the direction from that to its centre.
-#[inline(always)]
-fn meet_point<S: Simd>(simd: S, point: Vectors<S>, travel: Vectors<S>, radius: f32) -> (Floats<S>, Vectors<S>) {
-    let per_square = 1.0 / travel.dot(travel).max(1e-30);
-    let nearest_time = point.dot(travel) * per_square;
-    let passing = travel * nearest_time - point;
-    let room = radius * radius - passing.dot(passing);
-    let meets =
-        room.gt(0.0) & nearest_time.gt(0.0) & point.dot(point).gt((PAST_AN_EDGE * radius) * (PAST_AN_EDGE * radius));
-    if !meets.may_be_set() {
-        return (splat(simd, NEVER), point);
-    }
-    let time = (nearest_time - (room.max(0.0) * per_square).sqrt()).max(0.0);
-    let normal = travel * time - point;
-    (meets.select(time, splat(simd, NEVER)), normal * (1.0 / normal.length().max(1e-30)))
 }

@@ -109,6 +109,15 @@ impl Volume {
         Ok(Self { voxels, ..volume })
     }
 
+    /// Adds a quad with the `mesh`'s place, whether it is oriented, the voxels along a side and the count of candidates. Then come a
+    /// voxel's size, a word for each voxel that is 0 outside, 1 inside and otherwise 2, and the candidates.
+    pub fn flatten(&self, mesh: u32, to: &mut Vec<crate::FlatQuad>) {
+        to.push([mesh, self.is_oriented.into(), VOXELS, self.candidates.len() as u32]);
+        to.push(crate::flat_quad(self.size, TRIES as u32));
+        let words = self.voxels.iter().map(|&voxel| voxel as u32).chain(self.candidates.iter().copied());
+        to.extend(words.chain([0; 3]).collect::<Vec<_>>().as_chunks().0);
+    }
+
     /// For [`Self::contains`] and [`Self::sample`].
     pub fn sweeper(&self) -> Sweeper<'_> {
         self.mesh.sweeper(Faces::Both)

@@ -1,11 +1,11 @@
-//! Imported effects against what SPARK itself simulated. See `corpus/README.md`.
+//! Holds an imported effect to its reference. See `corpus/README.md`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use glimt_sim::effect::{Effect, Group, Shape};
 use glimt_sim::modules::{Collide, Obstacle};
-use glimt_sim::{ParticleState, Pose, World};
+use glimt_sim::{ParticleState, Pose, Settings, World};
 use serde_json::Value;
 
 const RUNS: usize = 8;
@@ -21,7 +21,7 @@ fn row(particle: ParticleState) -> Row {
 
 /// The rows of each group in each run, after each step.
 fn simulate(effect: &Effect, wanted: impl Fn(usize) -> bool) -> Vec<Vec<Vec<Vec<Row>>>> {
-    let mut world = World::default();
+    let mut world = World::new(Settings { backend: crate::backend(), ..Settings::default() });
     let id = world.add_effect(effect).unwrap();
     let runs: Vec<_> = (0..RUNS).map(|_| world.spawn(id, Pose::IDENTITY).unwrap()).collect();
     let mut frames = vec![Vec::new()];
@@ -163,9 +163,9 @@ fn check(file: &Path, reference: &Path) -> Vec<String> {
     failures
 }
 
-/// Checks every effect in `folder` against the reference of its name, there or in the folder above.
-fn check_all(folder: &Path, expected_files: usize) {
-    let is_effect = |path: &PathBuf| path.extension().is_some_and(|end| end == "xml" || end == "spark" || end == "spk");
+/// Checks each effect in `folder` that has one of some `endings` against the reference of its name, there or in the folder above.
+pub fn check_all(folder: &Path, endings: &[&str], expected_files: usize) {
+    let is_effect = |path: &PathBuf| endings.iter().any(|ending| path.to_string_lossy().ends_with(ending));
     let files: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(is_effect).collect();
     assert_eq!(files.len(), expected_files);
     let reference = |file: &Path| {
@@ -176,28 +176,8 @@ fn check_all(folder: &Path, expected_files: usize) {
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
-fn corpus() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/corpus")
-}
-
-#[test]
-fn late_layout() {
-    check_all(&corpus(), 44);
-}
-
-#[test]
-fn early_layout() {
-    check_all(&corpus().join("v0-early"), 44);
-}
-
-#[test]
-fn fork() {
-    check_all(&corpus().join("v0-fork"), 8);
-}
-
-#[test]
-fn version_1_and_dialect_2() {
-    check_all(&corpus().join("v1"), 46);
+pub fn corpus() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../glimt-spark/tests/corpus")
 }
 
 /// Other people's effects cannot be shipped, so `./dev test` runs this where `GLIMT_SPARK_WILD` names them.
@@ -206,6 +186,6 @@ fn version_1_and_dialect_2() {
 fn published_effects() {
     let wild = PathBuf::from(std::env::var_os("GLIMT_SPARK_WILD").expect("GLIMT_SPARK_WILD is set"));
     for (folder, files) in [("uspark", 4), ("fonline", 2), ("spark-demo", 2)] {
-        check_all(&wild.join(folder), files);
+        check_all(&wild.join(folder), &[".xml", ".spk", ".spark"], files);
     }
 }

@@ -4,58 +4,57 @@ use glimt_kernel::math::hash_word;
 use glimt_kernel::{
     Block, Column, Float, Graph, Isa, Machine, Op, Program, Traced, Type, Uniforms, Word, append, trace, wgsl, when,
 };
-use glimt_sim::Registry;
-use glimt_sim::effect::Effect;
 use wgpu::util::DeviceExt;
 
-use crate::GPU;
+use crate::DEVICE;
 
 const LEN: usize = 256;
 
-fn pipeline(graph: &Graph) -> wgpu::ComputePipeline {
-    let entry = |binding| wgpu::BindGroupLayoutEntry {
-        binding,
-        visibility: wgpu::ShaderStages::COMPUTE,
-        ty: wgpu::BindingType::Buffer {
-            ty: wgpu::BufferBindingType::Storage { read_only: binding == 1 || binding == 2 },
-            has_dynamic_offset: false,
-            min_binding_size: None,
-        },
-        count: None,
-    };
-    let device = &GPU.device;
-    let group = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-        label: None,
-        entries: &[0, 1, 2, 3, 4].map(entry),
-    });
-    let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-        bind_group_layouts: &[Some(&group)],
-        ..Default::default()
-    });
-    device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-        label: None,
-        layout: Some(&layout),
-        module: &shader(graph),
-        entry_point: Some("main"),
-        compilation_options: Default::default(),
-        cache: None,
-    })
+/// The first word of the list is how many it has.
+const HARNESS: &str = "
+@group(0) @binding(0) var<storage, read_write> state: array<u32>;
+@group(0) @binding(1) var<storage, read> inputs: array<u32>;
+@group(0) @binding(2) var<storage, read> uniforms: array<u32>;
+@group(0) @binding(3) var<storage, read_write> list: array<atomic<u32>>;
+var<private> lane: u32;
+var<private> appended: array<u32, 2>;
+fn hoisted(index: u32) -> u32 { return uniforms[index]; }
+fn input(column: u32) -> u32 { return inputs[column * 256u + lane]; }
+fn store(column: u32, word: u32) { state[column * 256u + lane] = word; }
+fn append(number: u32, width: u32) {
+    let at = atomicAdd(&list[0], width);
+    atomicStore(&list[at + 1u], lane);
+    atomicStore(&list[at + 2u], appended[1]);
 }
-
-fn shader(graph: &Graph) -> wgpu::ShaderModule {
-    GPU.device.create_shader_module(wgpu::ShaderModuleDescriptor {
-        label: None,
-        source: wgpu::ShaderSource::Wgsl(wgsl::print(graph).into()),
-    })
-}
+@compute @workgroup_size(256)
+fn main(@builtin(local_invocation_index) index: u32) {
+    lane = index + 0u * (uniforms[0] + atomicLoad(&list[0]));
+    program();
+}";
 
 /// The state columns and the one list after a run.
 type Outcome = (Vec<u32>, Vec<u32>);
 
+fn hoisted(program: &Program, uniforms: &[u32]) -> Vec<u32> {
+    let mut hoisted = vec![0; program.hoisted_len() + 1];
+    Machine::default().hoist(program, &[0], |_, slot| uniforms[slot], |_, index, word| hoisted[index] = word);
+    hoisted
+}
+
 fn on_gpu(graph: &Graph, columns: usize, inputs: &[u32], uniforms: &[u32]) -> Outcome {
-    let (device, pipeline) = (&GPU.device, pipeline(graph));
-    let contents =
-        [vec![0; columns * LEN], inputs.to_vec(), [&[LEN as u32; 2], uniforms].concat(), vec![0], vec![0; 2 * LEN]];
+    let ((device, queue), mut shader) = (&*DEVICE, wgsl::Shader::default());
+    shader.program(graph);
+    let source = wgpu::ShaderSource::Wgsl((shader.source + HARNESS).into());
+    let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: None,
+        layout: None,
+        module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
+        entry_point: None,
+        compilation_options: Default::default(),
+        cache: None,
+    });
+    let uniforms = hoisted(&Program::compile(graph, Isa::best(), LEN), uniforms);
+    let contents = [vec![0; columns * LEN], inputs.to_vec(), uniforms, vec![0; 2 * LEN + 1]];
     let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
     let buffers = contents.map(|words| {
         device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
@@ -78,9 +77,9 @@ fn on_gpu(graph: &Graph, columns: usize, inputs: &[u32], uniforms: &[u32]) -> Ou
     let mut pass = encoder.begin_compute_pass(&Default::default());
     pass.set_pipeline(&pipeline);
     pass.set_bind_group(0, &bindings, &[]);
-    pass.dispatch_workgroups(LEN as u32 / wgsl::WORKGROUP, 1, 1);
+    pass.dispatch_workgroups(1, 1, 1);
     drop(pass);
-    let copies = [0, 3, 4].map(|index| {
+    let copies = [0, 3].map(|index| {
         let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
         let copy = device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
@@ -91,15 +90,20 @@ fn on_gpu(graph: &Graph, columns: usize, inputs: &[u32], uniforms: &[u32]) -> Ou
         encoder.copy_buffer_to_buffer(&buffers[index], 0, &copy, 0, None);
         copy
     });
-    GPU.queue.submit([encoder.finish()]);
-    let [state, used, list] = copies.map(|copy| GPU.read(&copy, bytemuck::pod_collect_to_vec::<u8, u32>).unwrap());
-    (state, list[..used[0] as usize].to_vec())
+    queue.submit([encoder.finish()]);
+    let [state, list] = copies.map(|copy| {
+        let (sender, mapped) = std::sync::mpsc::channel();
+        copy.map_async(wgpu::MapMode::Read, .., move |result| sender.send(result).unwrap());
+        device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        mapped.recv().unwrap().unwrap();
+        bytemuck::pod_collect_to_vec::<u8, u32>(&copy.get_mapped_range(..).unwrap())
+    });
+    (state, list[1..][..list[0] as usize].to_vec())
 }
 
 fn on_cpu(graph: &Graph, isa: Isa, columns: usize, inputs: &[u32], uniforms: &[u32]) -> Outcome {
     let (program, mut machine) = (Program::compile(graph, isa, LEN), Machine::default());
-    let (mut hoisted, mut state, mut lists) = (vec![0; program.hoisted_len()], vec![0; columns * LEN], [Vec::new()]);
-    machine.hoist(&program, &[0], |_, slot| uniforms[slot], |_, index, word| hoisted[index] = word);
+    let (hoisted, mut state, mut lists) = (hoisted(&program, uniforms), vec![0; columns * LEN], [Vec::new()]);
     machine.run(&program, Uniforms::Shared(&hoisted), Block { inputs, ..Block::new(&mut state, LEN) }, &mut lists);
     (state, std::mem::take(&mut lists[0]))
 }
@@ -205,26 +209,4 @@ fn regions_lists_and_hoisting_agree_in_wgsl() {
     list.as_chunks_mut::<2>().0.sort_unstable();
     assert_eq!(list.len(), 2 * (LEN - 130));
     assert_eq!((state, list), on_cpu(&graph, Isa::best(), 1, &inputs, &uniforms));
-}
-
-#[test]
-fn every_program_of_the_examples_is_valid_wgsl() {
-    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples")).unwrap();
-    let (registry, mut programs) = (Registry::default(), 0);
-    for path in
-        folder.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|end| end == "jsonc"))
-    {
-        let text = std::fs::read_to_string(&path).unwrap();
-        if text.contains("\"nodes\"") {
-            continue;
-        }
-        let effect = Effect::from_jsonc(&text, &registry).unwrap();
-        // The mesh of the one example that has any is not loaded, so no program has a lookup.
-        for (name, graph) in glimt_sim::graphs(&effect, &registry).unwrap() {
-            let messages = pollster::block_on(shader(&graph).get_compilation_info()).messages;
-            assert!(messages.is_empty(), "{}, {name}: {messages:?}", path.display());
-            programs += 1;
-        }
-    }
-    assert!(programs > 50);
 }
