@@ -38,7 +38,7 @@ pub(crate) struct Neighbours {
     sources: Records,
     targets: Option<Records>,
     sort: Sort,
-    key_bits: u32,
+
     job: CellsJob,
     program: Program,
 }
@@ -68,12 +68,17 @@ fn print_moves(Sums { layout, columns, .. }: &Sums) -> String {
     )
 }
 
+/// As `table_len` in the shaders.
+fn cells_for(points: usize) -> usize {
+    (2 * points).max(1024).next_power_of_two()
+}
+
 impl Neighbours {
     pub fn new(sums: &Sums, programs: &mut Programs, layout: &Layout) -> Self {
         let mut room = Room::default();
         let sources = Records::new(&[sums.sources], programs, layout, &mut room);
         let targets = sums.targets.map(|load| Records::new(&[load], programs, layout, &mut room));
-        let (capacity, cells) = (sources.capacity, (2 * sources.capacity).max(1024).next_power_of_two());
+        let (capacity, cells) = (sources.capacity, cells_for(sources.capacity));
         let (keys, sorted) = (room.quads(capacity), room.quads(capacity * sources.width));
         let job = CellsJob {
             records: sources.at,
@@ -88,17 +93,7 @@ impl Neighbours {
         };
         let sort = Sort::new(&mut room, capacity, keys);
         let program = Program::new::<SumsJob>(&programs.others[sums.program], &mut programs.packed, &print_moves(sums));
-        Self {
-            room,
-            group: sums.group,
-            radius: sums.radius,
-            sources,
-            targets,
-            sort,
-            key_bits: cells.ilog2(),
-            job,
-            program,
-        }
+        Self { room, group: sums.group, radius: sums.radius, sources, targets, sort, job, program }
     }
 
     pub fn run(&self, commands: &mut Commands, step: &Step) {
@@ -111,7 +106,7 @@ impl Neighbours {
         self.sources.load(commands, None);
         commands.run(&job, "fit", Size::Planner);
         commands.run(&job, "find_keys", Size::ITEMS);
-        let sorted = self.sort.run(commands, &[self.key_bits]);
+        let sorted = self.sort.run(commands, &[cells_for(commands.most_items).ilog2()]);
         let job = CellsJob { sorted_keys: sorted.keys, order: sorted.order, ..job };
         commands.run(&job, "arrange", Size::CELLS);
         commands.label = "sums";

@@ -99,6 +99,9 @@ pub(crate) struct Commands<'a> {
     pub label: &'static str,
     /// What they write events or sprites to.
     pub output: Buffer,
+    /// No row has more items than this, as far as the host knows.
+    pub most_items: usize,
+    rows: Vec<u32>,
     place: Place,
     state: Buffer,
     tables: Vec<u32>,
@@ -119,8 +122,21 @@ impl<'a> Commands<'a> {
             dt: layout.dt,
             ..Place::default()
         };
-        let ([state, output], (tables, jobs, dispatches)) = (scratch.blanks.clone(), Default::default());
-        Self { effect, scratch, label: "", output, place, state, tables, jobs, dispatches, sizes: 0 }
+        let ([state, output], (rows, tables, jobs, dispatches)) = (scratch.blanks.clone(), Default::default());
+        Self {
+            effect,
+            scratch,
+            label: "",
+            output,
+            most_items: 0,
+            rows,
+            place,
+            state,
+            tables,
+            jobs,
+            dispatches,
+            sizes: 0,
+        }
     }
 
     /// Gives kernels some words, which start a quad. Returns their place in words.
@@ -132,11 +148,18 @@ impl<'a> Commands<'a> {
     }
 
     /// The next dispatches are over these rows, which each get so much scratch memory.
-    pub fn for_rows(&mut self, rows: impl ExactSizeIterator<Item = u32>, room: Room) {
-        let (count, place) = (rows.len(), Place { rows: 0, ..self.place });
+    pub fn for_rows(&mut self, rows: impl Iterator<Item = u32>, room: Room) {
+        self.rows = rows.collect();
+        let (count, place) = (self.rows.len(), self.place);
         let [work_len, quads_len, tallies_len] = [room.work, room.quads, room.tallies].map(|len| len as u32);
-        self.place =
-            Place { rows: self.give(rows), row_count: count as u32, work_len, quads_len, tallies_len, ..place };
+        self.place = Place {
+            rows: self.give(self.rows.clone()),
+            row_count: count as u32,
+            work_len,
+            quads_len,
+            tallies_len,
+            ..place
+        };
         self.scratch.make_room(&self.effect.context, room.times(count));
     }
 
@@ -163,6 +186,8 @@ impl<'a> Commands<'a> {
             cleared: cleared as u32,
             dispatches: 3 + sizes as u32,
         };
+        let of_row = |&row: &u32| groups.iter().map(|&group| self.effect.most_particles(row, group)).sum();
+        self.most_items = self.rows.iter().map(of_row).max().unwrap_or(0);
         self.sizes = self.sizes.max(3 + sizes);
         self.run(&job, "begin", Size::Fixed(cleared.max(1)));
         self.dispatches.last_mut().expect("it was just added").output = None;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use glimt_sim::backend::{Member, Programs, Step, System};
-use glimt_spatial::contacts::{MOST_SUBSTEPS, print_laws};
+use glimt_spatial::contacts::print_laws;
 
 use crate::commands::{Commands, Size};
 use crate::layout::{Layout, Room, take};
@@ -13,6 +13,7 @@ use crate::tree::Tree;
 
 /// The most pairs that belong to one sphere, which only one deep inside others has.
 pub(crate) const MOST_PAIRS: usize = 16;
+pub(crate) const MOST_SUBSTEPS: u32 = 48;
 /// The most that substeps rise by in a step, so that the host knows how many to record.
 pub(crate) const MORE_SUBSTEPS: u32 = 2;
 /// The words of a system among the counts, of which the first is its substeps and the third its spheres.
@@ -28,7 +29,7 @@ job! {
         order: u32,
         nodes: u32,
         leaves: u32,
-        top: u32,
+
         level: u32,
         capacity: u32,
         sorted: u32,
@@ -65,14 +66,13 @@ impl Contacts {
         let spheres = Records::new(&loads, programs, layout, &mut room);
         let capacity = spheres.capacity;
         room.tallies(8 + 8 * capacity);
-        let tree @ Tree { keys, nodes, leaves, top, .. } = Tree::new(&mut room, capacity, 2);
+        let tree @ Tree { keys, nodes, leaves, .. } = Tree::new(&mut room, capacity, 2);
         let job = ContactsJob {
             records: spheres.at,
             width: spheres.width as u32,
             keys,
             nodes,
             leaves,
-            top,
             capacity: capacity as u32,
             sorted: room.quads(9 * capacity),
             probes: {
@@ -124,6 +124,7 @@ impl Contacts {
         commands.run(&job, "plan", Size::Planner);
         let job =
             ContactsJob { order: self.tree.build(commands, |order, level| ContactsJob { order, level, ..job }), ..job };
+
         commands.label = "pairs";
         commands.run(&job, "find_pairs", Size::ITEMS);
         commands.label = "springs";

@@ -122,6 +122,11 @@ impl Batch<'_> {
         (Room { quads: if self.is_ribbon { capacity } else { 0 }, ..room }, sort)
     }
 
+    fn most_quads(&self) -> usize {
+        let of_row = |shown: &Shown| self.effect.most_particles(shown.row, self.sprites.group());
+        self.sprites.resident().iter().map(of_row).sum::<usize>() * self.job.quads_each as usize
+    }
+
     fn record(&self, commands: &mut Commands, entries: usize) {
         let (group, shown, (room, sort)) = (self.sprites.group(), self.sprites.resident(), self.room(entries));
         commands.label = "sprites";
@@ -179,6 +184,7 @@ impl Layer<'_> {
                 commands.for_rows(0..1, room);
                 commands.run(&job, "count_layer", Size::Fixed(1));
                 commands.begin(&[], 0, 0);
+                commands.most_items = self.batches.iter().map(Batch::most_quads).sum();
                 let order = sort.run(&mut commands, &[32, 32, rows.next_power_of_two().ilog2(), 32]).order;
                 commands.run(&BatchesJob { order, ..job }, "write_order", Size::ITEMS);
             }

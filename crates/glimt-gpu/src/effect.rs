@@ -90,6 +90,13 @@ impl Effect {
         self.rows * self.layout.counts_len + row as usize * self.layout.kept_len
     }
 
+    /// The most that a group can have before the next step, by what has been reported.
+    pub fn most_particles(&self, row: u32, group: usize) -> usize {
+        let ((known, unreported), layout) = (self.reports.age_of(row), &self.layout.groups[group]);
+        let holds = known.is_current() || (unreported < u32::MAX && !self.lives[group].has_births());
+        if holds { known.counts[layout.counts] as usize } else { layout.capacity }
+    }
+
     fn check_rows(&self, rows: usize) -> Result<(), Error> {
         let of_all = |what: &str| if rows == 1 { what.into() } else { format!("{what} in {rows} instances") };
         for (index, group) in self.layout.groups.iter().enumerate() {

@@ -17,7 +17,7 @@ job! {
         sorted: u32,
         nodes: u32,
         leaves: u32,
-        top: u32,
+
         level: u32,
         settings: u32,
     }
@@ -35,10 +35,9 @@ impl Gravity {
     pub fn new(fields: &[Field], programs: &mut Programs, layout: &Layout) -> Self {
         let mut room = Room::default();
         let bodies = Records::new(&fields[0].loads, programs, layout, &mut room);
-        let tree @ Tree { keys, nodes, leaves, top, .. } = Tree::new(&mut room, bodies.capacity, 6);
+        let tree @ Tree { keys, nodes, leaves, .. } = Tree::new(&mut room, bodies.capacity, 6);
         let sorted = room.quads(bodies.capacity);
-        let job =
-            GravityJob { records: bodies.at, width: 1, keys, sorted, nodes, leaves, top, ..GravityJob::default() };
+        let job = GravityJob { records: bodies.at, width: 1, keys, sorted, nodes, leaves, ..GravityJob::default() };
         Self { room, fields: fields.into(), bodies, tree, job }
     }
 

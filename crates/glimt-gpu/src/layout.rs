@@ -106,8 +106,8 @@ impl Layout {
             .groups
             .iter()
             .map(|group| GroupLayout {
-                capacity: group.capacity,
-                stride: group.capacity.max(1).next_multiple_of(32),
+                capacity: group.room,
+                stride: group.room.max(1).next_multiple_of(32),
                 columns: group.columns,
                 counts: take(&mut counts_len, GROUP_COUNTS),
             })

@@ -89,6 +89,10 @@ impl Life {
         Self { group, job, room, cleared, step, sources, lists: programs.lists.clone(), links }
     }
 
+    pub fn has_births(&self) -> bool {
+        !self.sources.is_empty()
+    }
+
     /// Each with its entry point.
     pub fn programs(&self) -> impl Iterator<Item = (&Program, &'static str)> {
         self.sources.iter().map(|source| (&source.2, "bear")).chain([(&self.step, "advance")])
@@ -166,7 +170,7 @@ impl Life {
             chosen: commands.give(offset.to_array().map(f32::to_bits)),
             ..self.job(commands, [].into_iter())
         };
-        commands.run(&job, "shift", Size::Fixed(job.capacity as usize));
+        commands.run(&job, "shift", Size::Fixed(job.slots as usize));
     }
 }
 

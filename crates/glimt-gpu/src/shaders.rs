@@ -7,7 +7,7 @@ use bytemuck::Pod;
 use glimt_kernel::math;
 use glimt_kernel::wgsl::Shader;
 use glimt_sim::backend::{DISTANCE_SQUARED, Kernel, Packed, column, print_lookup_formulas, request};
-use glimt_spatial::contacts::{KIND_SHIFT, MOST_SUBSTEPS};
+use glimt_spatial::contacts::KIND_SHIFT;
 use rustc_hash::FxHashMap;
 use wgpu::ComputePipeline;
 
@@ -53,7 +53,7 @@ const CONSTANTS: [(&str, usize); 15] = [
     ("AGE_COLUMN", column::AGE),
     ("DISTANCE_SQUARED", DISTANCE_SQUARED),
     ("KIND_SHIFT", KIND_SHIFT as usize),
-    ("MOST_SUBSTEPS", MOST_SUBSTEPS as usize),
+    ("MOST_SUBSTEPS", contacts::MOST_SUBSTEPS as usize),
     ("MORE_SUBSTEPS", contacts::MORE_SUBSTEPS as usize),
     ("MOST_PAIRS", contacts::MOST_PAIRS),
     ("MOST_WALLS", contacts::MOST_WALLS),

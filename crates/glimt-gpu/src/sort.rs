@@ -5,6 +5,8 @@ use crate::layout::Room;
 use crate::shaders::job;
 
 const TILE: usize = 2048;
+/// Up to this many items are sorted in one dispatch, by comparing all with all.
+const FEW_ITEMS: usize = 256;
 /// With no more tiles than this, each sums the counts of all for itself.
 const FEW_TILES: usize = 16;
 
@@ -37,7 +39,7 @@ impl Sort {
     pub fn new(room: &mut Room, capacity: usize, source: u32) -> Self {
         let ([keys, indices, next_keys, next_indices], tiles) =
             ([(); 4].map(|()| room.work(capacity)), capacity.div_ceil(TILE));
-        let (counted, is_summed) = (room.tallies(256 * (tiles + 1)), (tiles > FEW_TILES).into());
+        let counted = room.tallies(256 * (tiles + 1));
         Self(SortJob {
             source,
             keys,
@@ -46,17 +48,20 @@ impl Sort {
             next_indices,
             counted,
             tiles: tiles as u32,
-            is_summed,
             is_first: 1,
-            part: 0,
-            shift: 0,
+            ..SortJob::default()
         })
     }
 
-    /// By so many bits of each of a quad's first words, of which the last counts most.
+    /// By so many bits of each of a quad's first words, of which the last counts most. Its other bits are 0.
     pub fn run(&self, commands: &mut Commands, bits: &[u32]) -> Sorted {
         let (mut job, label) = (self.0, std::mem::replace(&mut commands.label, "sort"));
-        for (part, &bits) in (0..).zip(bits) {
+        job.is_summed = (commands.most_items > FEW_TILES * TILE).into();
+        let is_few = commands.most_items <= FEW_ITEMS;
+        if is_few {
+            commands.run(&SortJob { part: bits.len() as u32 - 1, ..job }, "rank", Size::ITEMS);
+        }
+        for (part, &bits) in (0..).zip(bits).filter(|_| !is_few) {
             for shift in (0..bits).step_by(8) {
                 job = SortJob { part, shift, ..job };
                 commands.run(&job, "count_digits", Size::SORT_TILES);

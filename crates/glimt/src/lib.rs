@@ -84,6 +84,10 @@ struct Scenes;
 #[doc = include_str!("../../../docs/drawing.md")]
 struct Drawing;
 
+#[cfg(all(doctest, feature = "render"))]
+#[doc = include_str!("../../../docs/gpu.md")]
+struct OnAGpu;
+
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/vectors.md")]
 struct Vectors;

@@ -46,6 +46,30 @@ fn convert_keeps_the_particles_and_writes_nothing_that_spark_cannot_load() {
 }
 
 #[test]
+fn the_commands_run_on_a_gpu() {
+    let folder = Folder::new();
+    let counts = |backend| {
+        let report: Value =
+            serde_json::from_str(&folder.succeed(&format!("simulate fx.jsonc --steps 90 --json --backend {backend}")))
+                .unwrap();
+        report["groups"].clone()
+    };
+    assert_eq!(counts("cpu"), counts("gpu"));
+    let [here, there] = ["cpu", "gpu"].map(|backend| {
+        folder.succeed(&format!("render fx.jsonc -o out.png --time 1 --size 160x90 --backend {backend}"));
+        image::open(folder.path("out.png")).unwrap().into_rgb8()
+    });
+    assert!(here.iter().zip(there.iter()).filter(|(a, b)| a.abs_diff(**b) > 4).count() < 100);
+
+    // It fails if the pile or the galaxy is beyond its limits.
+    let results: Vec<Value> = serde_json::from_str(&folder.succeed("bench --backend gpu --count 2500 --json")).unwrap();
+    assert!(
+        results[..4].iter().all(|result| result["passes_ms"].as_f64() > Some(0.0) && result["copy_ms"].is_number())
+    );
+    assert!(results[2]["quality"]["mean_overlap"].is_number() && results[3]["quality"]["p99_error"].is_number());
+}
+
+#[test]
 fn set_gives_a_parameter_its_value() {
     let folder = Folder::new();
     folder.succeed("new snow.jsonc --from snow");

@@ -31,7 +31,7 @@ fn find_keys(id: Id) {
     enter(id);
     if me < word(ITEMS) {
         let cell = vec3i(floor(in_cells(quad(job.records + me * job.width).xyz)));
-        set_bits(job.keys + me, vec4u(key_of(cell) & (table_len(word(ITEMS)) - 1u)));
+        set_bits(job.keys + me, vec4u(key_of(cell) & (table_len(word(ITEMS)) - 1u), 0u, 0u, 0u));
     }
 }
 

@@ -131,6 +131,9 @@ fn sum_before(value: u32) -> vec2u {
 
 // A workgroup replaces some tallies by the sums of those before them. Returns the sum of all.
 fn accumulate(at: u32, len: u32) -> u32 {
+    if len == 0u {
+        return 0u;
+    }
     let each = divided_up(len, WORKGROUP);
     let end = min(len, (lane + 1u) * each);
     var own = 0u;

@@ -77,7 +77,7 @@ fn summarise(id: Id) {
 fn estimate_pull(low: vec3f, high: vec3f, softening_squared: f32) -> f32 {
     let blur = dot(high - low, high - low) * 0.25 + softening_squared;
     var sum = vec4f(0.0);
-    for (var node = vec2u(0u, job.top); node.x < word(ITEMS);) {
+    for (var node = root(); node.x < word(ITEMS);) {
         let cloud = quad(node_of(node.y, node.x));
         let size = quad(node_of(node.y, node.x) + 1u).x;
         let offset = cloud.xyz - (low + high) * 0.5;
@@ -108,7 +108,7 @@ fn attract(id: Id) {
     let allowed = accuracy * sqrt(BOUND_PER_CELL * estimate_pull(low, high, softening_squared));
     let own = quad(job.sorted + me).xyz;
     var sum = vec3f(0.0);
-    for (var node = vec2u(0u, job.top); node.x < len;) {
+    for (var node = root(); node.x < len;) {
         let at = node_of(node.y, node.x);
         let cloud = quad(at);
         let shape = quad(at + 1u);

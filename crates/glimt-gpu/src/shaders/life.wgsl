@@ -9,6 +9,23 @@ fn count_up(at: u32, more: u32) {
     kept[counts_at(at + 1u)] += u32(low < more);
 }
 
+// A workgroup counts as dropped what a link's requests ask for beyond the most that a word holds.
+fn count_excess(link: Link, requests: u32) {
+    var halves = vec2u(0u);
+    for (var index = lane; index < requests; index += WORKGROUP) {
+        let count = kept[kept_at(link.queue + index * link.width + REQUEST_COUNT)];
+        halves += vec2u(count & 0xffffu, count >> 16u);
+    }
+    let low = sum_before(halves.x).y;
+    let high = sum_before(halves.y).y;
+    if lane == 0u && high + (low >> 16u) > 0xffffu {
+        count_up(job.counts + DROPPED, low);
+        count_up(job.counts + DROPPED, high << 16u);
+        count_up(job.counts + DROPPED, 1u);
+        kept[counts_at(job.counts + DROPPED + 1u)] += (high >> 16u) - 1u;
+    }
+}
+
 @compute @workgroup_size(WORKGROUP)
 fn admit(id: Id) {
     enter(id);
@@ -31,6 +48,9 @@ fn admit(id: Id) {
             storageBarrier();
             asked = accumulate(source.y, divided_up(requests, WORKGROUP));
             requests = min(requests, link.room);
+            if agreed(asked) == NONE {
+                count_excess(link, requests);
+            }
             if lane == 0u {
                 kept[counts_at(link.queued)] = 0u;
             }

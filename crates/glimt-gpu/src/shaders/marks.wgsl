@@ -19,6 +19,9 @@ fn mark(marks: Marks, slot: u32, change: u32) {
 
 // A workgroup readies a set for `nth`. Returns its size.
 fn close(marks: Marks) -> u32 {
+    if marks.slots <= 32768u {
+        return tally(regions_of(marks));
+    }
     return accumulate(regions_of(marks), divided_up(marks.slots, 32768u));
 }
 

@@ -139,7 +139,7 @@ fn find_pairs(id: Id) {
     let sag = number(SAG);
     var count = 0u;
     var visits = 0u;
-    var node = vec2u(0u, job.top);
+    var node = root();
     while node.x < len && count < MOST_PAIRS {
         // All invocations find a leaf before any tests one.
         var leaf = len;

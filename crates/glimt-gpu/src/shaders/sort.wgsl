@@ -8,6 +8,25 @@ fn index_at(place: u32) -> u32 {
     return select(word(job.indices + place), place, job.is_first != 0u);
 }
 
+// The whole sort of a few items, each of which counts those that come before it.
+@compute @workgroup_size(WORKGROUP)
+fn rank(id: Id) {
+    enter(id);
+    let len = word(ITEMS);
+    if me >= len {
+        return;
+    }
+    let own = bits(job.source + me);
+    var place = 0u;
+    for (var other = 0u; other < len; other++) {
+        let key = bits(job.source + other);
+        let weights = vec4u(2u, 4u, 8u, 16u);
+        place += u32(dot(vec4u(key < own), weights) + u32(other < me) > dot(vec4u(key > own), weights));
+    }
+    set_word(job.keys + place, own[job.part]);
+    set_word(job.indices + place, me);
+}
+
 var<workgroup> in_tile: array<atomic<u32>, 256>;
 
 @compute @workgroup_size(WORKGROUP)
@@ -36,7 +55,7 @@ fn count_digits(id: Id) {
 @compute @workgroup_size(WORKGROUP)
 fn sum_digits(id: Id) {
     enter(id);
-    let total = accumulate(count_at(id.workgroup.x, 0u), divided_up(word(ITEMS), SORT_TILE));
+    let total = accumulate(count_at(id.workgroup.x, 0u), divided_up(agreed(word(ITEMS)), SORT_TILE));
     if lane == 0u {
         set_tally(count_at(id.workgroup.x, job.tiles), total);
     }

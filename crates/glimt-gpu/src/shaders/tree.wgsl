@@ -12,10 +12,13 @@ fn node_of(level: u32, item: u32) -> u32 {
     return job.nodes + (2u * job.leaves - ((2u * job.leaves) >> level) + (item >> (3u + 2u * level))) * NODE_WIDTH;
 }
 
+// A walk starts at the lowest level that holds all, so that nothing depends on how many the host allowed for.
+fn root() -> vec2u { return vec2u(0u, (firstLeadingBit(max(word(ITEMS), 32u) - 1u) - 1u) / 2u); }
+
 // The first item and the level of the node that a walk comes to after one, and all below that.
 fn after(node: vec2u) -> vec2u {
     let first = node.x + items_in(node.y);
-    return vec2u(first, min(job.top, (firstTrailingBit(first) - 3u) / 2u));
+    return vec2u(first, (firstTrailingBit(first) - 3u) / 2u);
 }
 
 fn fit_curve() {

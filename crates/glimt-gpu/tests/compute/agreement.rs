@@ -43,11 +43,16 @@ fn spread(vectors: impl Iterator<Item = DVec3> + Clone) -> (DVec3, f64) {
 fn assert_agrees(name: &str, effect: &Effect, moments: [usize; 2]) {
     let [here, there] =
         [None, crate::backend()].map(|backend| run(effect, Settings { backend, ..Settings::default() }, &moments));
-    let is_summed = effect.groups.iter().flat_map(|group| &group.modifiers).any(|modifier| modifier.kind == "nbody");
+    // Far cells and dense crowds are estimated, by each back end in its own way.
+    let is_estimated = effect
+        .groups
+        .iter()
+        .flat_map(|group| &group.modifiers)
+        .any(|modifier| matches!(&*modifier.kind, "nbody" | "flock"));
     for (group, (here, there)) in here[0].iter().zip(&there[0]).enumerate() {
         let by_id: HashMap<_, _> = there.iter().map(|particle| (particle.id, particle)).collect();
         let agrees = |own: &&ParticleState| {
-            by_id.get(&own.id).is_some_and(|other| is_near(own, other, if is_summed { 1e-2 } else { 1e-3 }))
+            by_id.get(&own.id).is_some_and(|other| is_near(own, other, if is_estimated { 1e-2 } else { 1e-3 }))
         };
         let (agreeing, all) = (here.iter().filter(agrees).count(), here.len().max(there.len()));
         let first = here.iter().find(|own| !agrees(own)).map(|own| (own, by_id.get(&own.id)));

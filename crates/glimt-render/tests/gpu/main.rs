@@ -13,3 +13,8 @@ use std::sync::LazyLock;
 use glimt_render::Gpu;
 
 static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap_or_else(|error| panic!("{error}")));
+
+/// The tests of particles run again with one.
+fn backend() -> Option<std::sync::Arc<dyn glimt_sim::backend::Backend>> {
+    None
+}

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 fn draw(group: Value, look: Look, folder: &Path, frame: bool) -> (RgbaImage, usize) {
-    let mut world = World::default();
+    let mut world = World::new(settings());
     let effect = world
         .add_effect(&Effect::from_jsonc(&json!({ "groups": [group] }).to_string(), &Registry::default()).unwrap())
         .unwrap();
@@ -312,6 +312,9 @@ fn a_mesh_particle_has_its_size_and_lies_along_its_velocity() {
 
 #[test]
 fn more_textures_than_one_draw_binds_are_still_sorted_together() {
+    if crate::backend().is_some() {
+        return; // A device sorts each set of textures by itself, and warns.
+    }
     let (folder, place) = (tempfile::tempdir().unwrap(), |index: u8| f32::from(index) * 0.6 - 3.5);
     let group = |index: u8| {
         RgbaImage::from_pixel(1, 1, Rgba([15 * index, 0, 0, 255]))

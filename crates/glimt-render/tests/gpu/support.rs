@@ -1,7 +1,8 @@
 use glam::{DVec2, DVec3};
 use glimt_render::{Camera, Drawable, Offscreen, Show};
-use glimt_scene::Scene;
 use glimt_scene::format::Look;
+use glimt_scene::{Scene, SceneSettings};
+use glimt_sim::Settings;
 use glimt_sim::effect::Color;
 use image::{Rgba, RgbaImage};
 use serde_json::{Value, json};
@@ -12,6 +13,10 @@ pub const SIZE: [u32; 2] = [200, 200];
 
 /// In the plane z = 0 a metre is 20 pixels, and the origin is at (100, 100).
 pub const CAMERA: Camera = Camera::new(DVec3::new(0.0, 0.0, 5.0), DVec3::ZERO, 90.0);
+
+pub fn settings() -> Settings {
+    Settings { backend: crate::backend(), ..Settings::default() }
+}
 
 pub fn plain_look() -> Look {
     Look { background: Color::hex(0x0000_00ff), bloom: 0.0, ..Look::default() }
@@ -32,7 +37,7 @@ pub fn picture(subject: &mut impl Drawable, camera: &Camera) -> RgbaImage {
 pub fn scene(nodes: Value, groups: &[Value]) -> Scene {
     let effects: Vec<_> =
         groups.iter().enumerate().map(|(id, group)| json!({ "id": id.to_string(), "groups": [group] })).collect();
-    let mut scene = Scene::default();
+    let mut scene = Scene::new(SceneSettings { world: settings(), ..SceneSettings::default() });
     scene.set_value(json!({ "nodes": nodes, "effects": effects })).unwrap();
     assert!(scene.problems().is_empty(), "{:?}", scene.problems());
     scene.advance(0.1);

@@ -49,6 +49,8 @@ pub struct LinkPlan {
 pub struct GroupPrograms {
     /// In each row.
     pub capacity: usize,
+    /// The most that a row must hold, which is more where particles have outlived a cut in the capacity.
+    pub room: usize,
     /// Words for each particle.
     pub columns: usize,
     /// The column of the low word of the ids.

@@ -121,12 +121,13 @@ impl Compiled {
         ((1.0 / effect.steps_per_second) as f32, if effect.integrator == Integrator::Exact { 0.5 } else { 0.0 })
     }
 
-    pub fn for_device(&self) -> Programs {
+    pub fn for_device(&self, rooms: &[usize]) -> Programs {
         let (plan, links) = (&self.plan, &self.plan.tables.links);
         let kernel = |bound: &Bound| Kernel { graph: bound.graph.clone(), offset: bound.offset };
         let list = |&queue: &usize| queue.checked_sub(links.len()).map_or(ListKind::Link(queue), ListKind::Report);
         let group = |(index, (group, settings)): (usize, (&CompiledGroup, &Group))| GroupPrograms {
             capacity: group.capacity,
+            room: rooms[index],
             columns: group.layout.columns,
             id_column: plan.tables.find_column(index, column::ID[0]).expect("every group has ids"),
 

@@ -103,13 +103,7 @@ impl World {
         let lacking = needed_columns(particles).filter(|name| plan.tables.find_column(group, name).is_none());
         let lacking: Vec<_> = lacking.map(|name| GivenColumn { group_salt: plan.salts[group], name }).collect();
         if !lacking.is_empty() {
-            let (document, columns) = (plan.effect.clone(), [&plan.given_columns[..], &lacking].concat());
-            let compiled = self.compile(&document, &columns, self.effects[effect].instances.len())?;
-            let runtime = &self.effects[effect];
-            let revision =
-                runtime.revision + u32::from(compiled.0.plan.tables.fields != runtime.compiled.plan.tables.fields);
-            self.replace(effect, compiled);
-            self.effects[effect].revision = revision;
+            self.enlarge(effect, &lacking, &[])?;
         }
 
         let runtime = &mut self.effects[effect];

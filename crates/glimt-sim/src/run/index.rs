@@ -109,7 +109,7 @@ impl World {
         cells.clear();
         for &(effect, row) in self.instances.values() {
             let runtime = &mut self.effects[effect];
-            runtime.outline(&mut self.crew, row, &mut own);
+            runtime.with_particles(|runtime| runtime.outline(&mut self.crew, row, &mut own));
             let origin = runtime.instances[row as usize].origin - self.shift;
             cells.extend(own.drain(..).map(|corners| corners.map(|corner| origin + corner.as_dvec3())));
         }

@@ -90,10 +90,6 @@ impl Runtime {
 
     /// Adds the cells of every index that an instance's next step would build, relative to its origin.
     pub fn outline(&mut self, crew: &mut Crew, row: u32, cells: &mut Vec<Bounds>) {
-        // Those of a device are not the processor's, and are not shown.
-        if self.remote.is_some() {
-            return;
-        }
         self.hoist(crew);
         let (mut meeting, memories) = self.meeting(crew, row);
         let meetings = &meeting.programs.compiled.plan.meetings;

@@ -18,7 +18,7 @@ use crate::lower::particle::first_value;
 type Rows = [[u32; 2]];
 
 /// A group is known by its name. One that has only been renamed is known by its place.
-fn same_group(before: &Plan, now: &Plan, index: usize) -> Option<usize> {
+pub(super) fn same_group(before: &Plan, now: &Plan, index: usize) -> Option<usize> {
     let is_renamed = || {
         let (old, new) = (&before.effect.groups[index], now.effect.groups.get(index)?);
         (!before.salts.contains(&now.salts[index]) && *new == Group { name: new.name.clone(), ..old.clone() })

@@ -11,15 +11,18 @@ use super::clock;
 use super::compiled::Compiled;
 use super::events::{ParticleEvent, Stamp, sort_events};
 use super::group::GroupState;
+use super::handles::EffectId;
 use super::records::Programs;
+use super::reload::same_group;
 use super::runtime::Runtime;
 use super::stepping::Surroundings;
 use super::world::World;
 use crate::backend::{Backend, Contents, Feed, Resident, Shown, Step, When};
-use crate::run::handles::EffectId;
+use crate::lower::blueprint::Plan;
 
 pub(super) struct Remote {
     pub resident: Box<dyn Resident>,
+    pub rooms: Vec<usize>,
     /// A copy of the particles for hosts to read, from when one asks until they change.
     mirror: OnceLock<Vec<GroupState>>,
     /// Those whose events are still to come, each with the stamp of its step's first row. They count on from `first_stamp`.
@@ -33,12 +36,12 @@ pub(super) struct Remote {
 }
 
 impl Remote {
-    /// With room for some rows.
-    pub fn new(backend: &dyn Backend, compiled: &Compiled, rows: usize) -> Result<Self, Error> {
-        let mut resident = backend.load(compiled.for_device())?;
+    /// With room for some rows, and in each for so many particles of each group.
+    pub fn new(backend: &dyn Backend, compiled: &Compiled, rows: usize, rooms: Vec<usize>) -> Result<Self, Error> {
+        let mut resident = backend.load(compiled.for_device(&rooms))?;
         resident.reserve(rows.max(1))?;
         let (mirror, stamps, first_stamp, contacts, requests, spans, shown) = Default::default();
-        Ok(Self { resident, mirror, stamps, first_stamp, contacts, requests, spans, shown })
+        Ok(Self { resident, rooms, mirror, stamps, first_stamp, contacts, requests, spans, shown })
     }
 
     /// For a call that changes the particles.
@@ -97,6 +100,29 @@ impl Runtime {
             }
             groups
         })
+    }
+
+    /// Gives `work` the particles in the effect's own pages, wherever they are kept. It must not change them.
+    pub fn with_particles(&mut self, work: impl FnOnce(&mut Self)) {
+        self.readable();
+        let mirror = self.remote.as_mut().and_then(|remote| remote.mirror.take());
+        let own = mirror.map(|mirror| std::mem::replace(&mut self.groups, mirror));
+        work(self);
+        if let Some((own, remote)) = own.zip(self.remote.as_mut()) {
+            remote.mirror = std::mem::replace(&mut self.groups, own).into();
+        }
+    }
+
+    /// Raises the `rooms` of another effect's groups to what this one's have alive on a device.
+    pub fn claim_room(&mut self, (other, rooms): (&Plan, &mut [usize])) {
+        self.report(When::Now);
+        let Some(remote) = &self.remote else { return };
+        for group in 0..self.groups.len() {
+            if let Some(same) = same_group(&self.compiled.plan, other, group) {
+                rooms[same] =
+                    self.live_rows().map(|row| remote.resident.counts(row, group).alive).fold(rooms[same], usize::max);
+            }
+        }
     }
 
     /// Moves all that some rows have from the device to their own pages and queues.

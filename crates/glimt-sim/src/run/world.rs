@@ -131,12 +131,12 @@ impl World {
         }
     }
 
-    /// A device gets room for so many `rows`.
+    /// A device gets room for the instances of the first of the `sources`, and for the particles of any.
     pub(super) fn compile(
         &mut self,
         effect: &Effect,
         given_columns: &[GivenColumn],
-        rows: usize,
+        sources: &[EffectId],
     ) -> Result<(Compiled, Option<Remote>), Error> {
         let blueprint = Blueprint::new(effect, &self.registry, given_columns)?;
         if let Some(WantedAsset { path, name, .. }) = blueprint.plan.tables.wanted.first() {
@@ -146,13 +146,17 @@ impl World {
         }
         let compiled = Compiled::new(blueprint, self.isa);
         self.crew.make_room_for(&compiled);
-        let remote = self.backend.as_deref().map(|backend| Remote::new(backend, &compiled, rows)).transpose()?;
+        let Some(backend) = &self.backend else { return Ok((compiled, None)) };
+        let mut rooms: Vec<_> = compiled.groups.iter().map(|group| group.capacity).collect();
+        sources.iter().for_each(|&source| self.effects[source].claim_room((&compiled.plan, &mut rooms)));
+        let rows = sources.first().map_or(1, |&source| self.effects[source].instances.len());
+        let remote = Some(Remote::new(backend.as_ref(), &compiled, rows, rooms)?);
         Ok((compiled, remote))
     }
 
     /// Checks and compiles an effect, ready for [`Self::spawn`].
     pub fn add_effect(&mut self, effect: &Effect) -> Result<EffectId, Error> {
-        let compiled = self.compile(effect, &[], 1)?;
+        let compiled = self.compile(effect, &[], &[])?;
         Ok(self.effects.insert(Runtime::new(compiled)))
     }
 
@@ -160,7 +164,7 @@ impl World {
     /// emitter or field still exists. After an error nothing has changed.
     pub fn reload(&mut self, id: EffectId, effect: &Effect) -> Result<(), Error> {
         let given_columns = self.effects.get(id).ok_or_else(|| gone("effect"))?.compiled.plan.given_columns.clone();
-        let compiled = self.compile(effect, &given_columns, self.effects[id].instances.len())?;
+        let compiled = self.compile(effect, &given_columns, &[id])?;
         self.replace(id, compiled);
         Ok(())
     }
@@ -172,11 +176,30 @@ impl World {
         *runtime = runtime.reloaded(compiled);
     }
 
+    /// Compiles an effect again as it is but for more columns or more room, which leaves all handles valid.
+    pub(super) fn enlarge(&mut self, id: EffectId, columns: &[GivenColumn], sources: &[EffectId]) -> Result<(), Error> {
+        let plan = &self.effects[id].compiled.plan;
+        let (document, columns) = (plan.effect.clone(), [&plan.given_columns[..], columns].concat());
+        let (compiled, runtime) = (self.compile(&document, &columns, &[&[id], sources].concat())?, &self.effects[id]);
+        let revision =
+            runtime.revision + u32::from(compiled.0.plan.tables.fields != runtime.compiled.plan.tables.fields);
+        self.replace(id, compiled);
+        self.effects[id].revision = revision;
+        Ok(())
+    }
+
     /// Makes an instance one of another effect, as a reload of it alone would.
     pub fn transfer(&mut self, instance: InstanceId, effect: EffectId) -> Result<(), Error> {
         let (own, row) = *self.instances.get(instance).ok_or_else(|| gone("instance"))?;
         if own != effect {
             let [old, new] = self.effects.get_disjoint_mut([own, effect]).ok_or_else(|| gone("effect"))?;
+            if let Some(remote) = &new.remote {
+                let mut rooms = remote.rooms.clone();
+                old.claim_room((&new.compiled.plan, &mut rooms));
+                if rooms != remote.rooms {
+                    return self.enlarge(effect, &[], &[own]).and_then(|()| self.transfer(instance, effect));
+                }
+            }
             new.reserve_row()?;
             self.instances[instance] = (effect, new.take_over(old, row));
         }

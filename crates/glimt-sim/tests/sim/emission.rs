@@ -116,8 +116,10 @@ fn tanks_and_counted_bursts_run_out_and_the_instance_finishes() {
 #[test]
 fn a_slow_flow_does_not_drift() {
     let mut run = Run::of_group(json!({ "lifetime": 0.01, "emitters": [{ "type": "static", "flow": 0.375 }] }));
-    run.steps(60 * 3600);
-    assert_eq!(run.world.stats(run.instance, 0).unwrap().born, 1350);
+    // Schedules run on the host whatever the back end, so the hour is only spent once.
+    let seconds = if crate::backend().is_some() { 80 } else { 3600 };
+    run.steps(60 * seconds);
+    assert_eq!(run.world.stats(run.instance, 0).unwrap().born, seconds as u64 * 3 / 8);
 }
 
 #[test]

@@ -17,7 +17,10 @@ fn a_typed_force_gives_the_bits_of_the_built_in_one() {
     };
     let plain = with(json!([0, -8, 0]));
     for typed in [json!("[0, 2 * g, 0]"), json!([0, "g + g", 0]), json!("[0, age < 9 ? -8 : 0, 0]")] {
-        assert!(with(typed.clone()) == plain, "{typed}");
+        // A device may fuse what the processor rounds twice.
+        let (found, tolerance) = (with(typed), if crate::backend().is_some() { 1e-5 } else { 0.0 });
+        assert_eq!(found.len(), plain.len());
+        found.iter().zip(&plain).for_each(|(found, plain)| assert_at(found.position, plain.position.into(), tolerance));
     }
 }
 

@@ -118,3 +118,12 @@ fn an_instance_that_travels_far_keeps_its_precision() {
         assert_at(particle.position, [0.0, 1e7 + 0.001 * f64::from(particle.age), 0.0], 1e-8);
     }
 }
+
+#[test]
+fn particles_outlive_a_move_to_an_effect_with_less_room() {
+    let group = |capacity| json!({ "groups": [{ "capacity": capacity, "lifetime": 9, "emitters": [{ "type": "random", "flow": 6000 }] }] });
+    let mut run = Run::new(&group(5000));
+    let (before, smaller) = (run.steps(30).particles(0), run.world.add_effect(&effect(&group(100))).unwrap());
+    run.world.transfer(run.instance, smaller).unwrap();
+    assert!(run.particles(0) == before && run.steps(5).particles(0).len() == 3000);
+}

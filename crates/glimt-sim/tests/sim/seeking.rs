@@ -60,7 +60,9 @@ proptest! {
             prop_assert!(state(&mut run) == state(&mut played(&document, time)), "at {time}");
             prop_assert!(run.world.checkpoint_bytes() <= checkpoint_bytes);
         }
-        prop_assert!(checkpoint_bytes < 400_000 || run.world.checkpoint_bytes() > 0);
+        // On a device a checkpoint is as large as the capacity.
+let enough = if crate::backend().is_some() { 1 << 28 } else { 400_000 };
+prop_assert!(checkpoint_bytes < enough || run.world.checkpoint_bytes() > 0);
     }
 }
 

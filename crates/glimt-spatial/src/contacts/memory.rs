@@ -10,8 +10,7 @@ use super::springs::AHEAD;
 use super::{KIND_SHIFT, Spheres, Step};
 use crate::quad::{resize, uints};
 
-/// The most substeps in a step.
-pub const MOST_SUBSTEPS: u32 = 32;
+const MOST_SUBSTEPS: u32 = 32;
 
 /// What springs may resist as a share of a diameter, on average and at most. Overlaps settle at 5/3 of that.
 pub(super) const MEAN_STRAIN: f32 = 0.0053;

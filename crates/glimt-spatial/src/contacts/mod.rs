@@ -18,7 +18,7 @@ use glam::Vec3;
 use glimt_kernel::with_simd;
 
 pub use law::print_laws;
-pub use memory::{MOST_SUBSTEPS, Memory};
+pub use memory::Memory;
 
 use crate::quad::grow;
 use crate::{Bounds, Quad, Records, Team};
