@@ -48,15 +48,17 @@ fn convert_keeps_the_particles_and_writes_nothing_that_spark_cannot_load() {
 #[test]
 fn the_commands_run_on_a_gpu() {
     let folder = Folder::new();
+    folder.succeed("new forge.jsonc --from forge");
     let counts = |backend| {
-        let report: Value =
-            serde_json::from_str(&folder.succeed(&format!("simulate fx.jsonc --steps 90 --json --backend {backend}")))
-                .unwrap();
+        let report: Value = serde_json::from_str(
+            &folder.succeed(&format!("simulate forge.jsonc --steps 60 --json --backend {backend}")),
+        )
+        .unwrap();
         report["groups"].clone()
     };
     assert_eq!(counts("cpu"), counts("gpu"));
     let [here, there] = ["cpu", "gpu"].map(|backend| {
-        folder.succeed(&format!("render fx.jsonc -o out.png --time 1 --size 160x90 --backend {backend}"));
+        folder.succeed(&format!("render forge.jsonc -o out.png --time 1 --size 160x90 --backend {backend}"));
         image::open(folder.path("out.png")).unwrap().into_rgb8()
     });
     assert!(here.iter().zip(there.iter()).filter(|(a, b)| a.abs_diff(**b) > 4).count() < 100);

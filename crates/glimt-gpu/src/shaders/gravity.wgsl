@@ -2,6 +2,8 @@
 
 // A node is its centre and mass; its size and roughness; three times its second moments; and its box.
 const NODE_WIDTH = 6u;
+// Runs along the curve are more lopsided than an octree's cells, and need a tighter bound for the same error.
+const CAUTION = 0.6;
 
 struct Cloud {
     centre: vec3f,
@@ -105,7 +107,7 @@ fn attract(id: Id) {
     let accuracy = select(0.0, given_number(job.settings + 2u * due + 1u), f32(len) > FEW);
     let low = quad(node_of(1u, me) + 4u).xyz;
     let high = quad(node_of(1u, me) + 5u).xyz;
-    let allowed = accuracy * sqrt(BOUND_PER_CELL * estimate_pull(low, high, softening_squared));
+    let allowed = CAUTION * accuracy * sqrt(BOUND_PER_CELL * estimate_pull(low, high, softening_squared));
     let own = quad(job.sorted + me).xyz;
     var sum = vec3f(0.0);
     for (var node = root(); node.x < len;) {

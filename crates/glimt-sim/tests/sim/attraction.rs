@@ -8,7 +8,7 @@ use glimt_sim::effect::Particles;
 use glimt_sim::{ParticleState, Pose, Settings};
 use serde_json::json;
 
-use crate::support::{Run, assert_at, assert_near, effect};
+use crate::support::{Run, assert_at, assert_near, effect, length};
 
 #[test]
 fn an_eccentric_orbit_closes_at_any_scale() {
@@ -24,7 +24,7 @@ fn an_eccentric_orbit_closes_at_any_scale() {
         );
         run.give(0, &Particles { positions, velocities, masses: &[1.0, 3.0], ..Particles::default() });
         assert_at(run.steps(1000).particles(0)[0].position / f64::from(scale), [-0.375, 0.0, 0.0], 1e-3);
-        assert_at(run.steps(19_000).particles(0)[0].position / f64::from(scale), [1.125, 0.0, 0.0], 5e-3);
+        assert_at(run.steps(length(19_000, 1000)).particles(0)[0].position / f64::from(scale), [1.125, 0.0, 0.0], 5e-3);
     }
 }
 

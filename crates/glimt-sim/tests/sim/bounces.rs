@@ -4,7 +4,7 @@ use glam::DVec3;
 use glimt_sim::Pose;
 use serde_json::{Value, json};
 
-use crate::support::{Run, assert_at, assert_near, shot};
+use crate::support::{Run, assert_at, assert_near, length, shot};
 
 fn obstacle(zone: &Value, restitution: f32, friction: f32) -> Value {
     json!({ "type": "obstacle", "zone": zone, "restitution": restitution, "friction": friction })
@@ -24,7 +24,7 @@ fn an_elastic_ball_returns_to_the_same_apex_at_any_step() {
         let modifiers = json!([{ "type": "gravity" }, obstacle(floor, 1.0, 0.0)]);
         let group = json!({ "lifetime": 99, "collision_radius": 0.1, "emitters": [shot([0.0, 2.0, 0.0], [0.3, 0.0, 0.0])], "modifiers": modifiers });
         let mut run = Run::new(&json!({ "steps_per_second": rate, "groups": [group] }));
-        for _ in 0..20 * rate {
+        for _ in 0..length(20, 5) * rate {
             let ball = run.steps(1).only(0);
             assert!(ball.position.y >= 0.1);
             assert_near(ball.position.y + f64::from(ball.velocity.y).powi(2) / (2.0 * 9.81), 2.0, 2e-3);

@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::support::{Run, assert_near, refusal, shot};
+use crate::support::{Run, assert_near, length, refusal, shot};
 
 /// One particle whose scale shows a number.
 fn showing(controllers: Value, scale: impl Into<Value>) -> Value {
@@ -66,9 +66,8 @@ fn noise_wanders_smoothly_within_its_amplitude() {
 #[test]
 fn a_change_of_period_makes_no_jump_and_an_hour_makes_no_drift() {
     let mut run = Run::new(&showing(json!([{ "type": "oscillator", "name": "w", "period": "1 / rate" }]), "w + 2"));
-    // Controllers run on the host whatever the back end, so the hour is only spent once.
-    let periods = if crate::backend().is_some() { 1 } else { 3600 };
-    assert_near(run.steps(60 * periods + 10).only(0).scale, 2.0 + (TAU / 6.0).sin(), 2e-3);
+
+    assert_near(run.steps(60 * length(3600, 1) + 10).only(0).scale, 2.0 + (TAU / 6.0).sin(), 2e-3);
     run.set("parameters/rate", &[5.0]);
     assert_near(run.steps(1).only(0).scale, 3.0, 2e-3);
 }

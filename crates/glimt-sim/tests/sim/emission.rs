@@ -4,7 +4,7 @@ use glam::{DVec3, Quat};
 use glimt_sim::Pose;
 use serde_json::json;
 
-use crate::support::{Run, assert_at, assert_near, shot};
+use crate::support::{Run, assert_at, assert_near, length, shot};
 
 #[test]
 fn a_fast_emitter_leaves_an_even_trail_at_a_low_frame_rate_and_none_when_it_teleports() {
@@ -116,8 +116,7 @@ fn tanks_and_counted_bursts_run_out_and_the_instance_finishes() {
 #[test]
 fn a_slow_flow_does_not_drift() {
     let mut run = Run::of_group(json!({ "lifetime": 0.01, "emitters": [{ "type": "static", "flow": 0.375 }] }));
-    // Schedules run on the host whatever the back end, so the hour is only spent once.
-    let seconds = if crate::backend().is_some() { 80 } else { 3600 };
+    let seconds = length(3600, 80);
     run.steps(60 * seconds);
     assert_eq!(run.world.stats(run.instance, 0).unwrap().born, seconds as u64 * 3 / 8);
 }

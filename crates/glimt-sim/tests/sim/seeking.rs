@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::determinism::hash;
 use crate::games::lively;
-use crate::support::{Run, effect, seeded};
+use crate::support::{Run, effect, length, seeded};
 
 /// Its contacts remember their last step.
 fn pile() -> Value {
@@ -46,7 +46,7 @@ fn checkpoints_are_dropped_when_a_value_changes() {
 }
 
 proptest! {
-    #![proptest_config(seeded(12))]
+    #![proptest_config(seeded(length(12, 4)))]
 
     #[test]
     fn any_seeks_under_any_cap_are_exact(

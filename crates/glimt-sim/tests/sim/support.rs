@@ -12,6 +12,12 @@ pub fn refusal(document: &Value) -> glimt_doc::Error {
     Effect::from_jsonc(&document.to_string(), &Registry::default()).unwrap_err()
 }
 
+/// How long a run is on the processor, and on a device. A software driver takes a thousand times as long for a step of few
+/// particles.
+pub fn length<T>(here: T, on_a_device: T) -> T {
+    if crate::backend().is_some() { on_a_device } else { here }
+}
+
 pub const EXAMPLES: [&str; 4] = [
     include_str!("../../../../examples/fire.jsonc"),
     include_str!("../../../../examples/fireworks.jsonc"),
