@@ -1,7 +1,7 @@
 // What every kernel has. The y of a workgroup picks one of the rows that are due, and the rest numbers its invocations.
 
 const WORKGROUP = 256u;
-const WORKGROUPS_ALONG_X = 32768u;
+const WORKGROUPS_ALONG_X = 256u;
 const SORT_TILE = 2048u;
 const NONE = 0xffffffffu;
 
@@ -37,9 +37,11 @@ var<private> lane: u32;
 var<private> due: u32;
 var<private> row: u32;
 
+fn workgroup_of(id: Id) -> u32 { return id.workgroup.z * WORKGROUPS_ALONG_X + id.workgroup.x; }
+
 fn enter(id: Id) {
     lane = id.lane;
-    me = (id.workgroup.z * WORKGROUPS_ALONG_X + id.workgroup.x) * WORKGROUP + lane;
+    me = workgroup_of(id) * WORKGROUP + lane;
     due = id.workgroup.y;
     row = given_word(job.rows + due);
 }

@@ -55,9 +55,9 @@ fn count_digits(id: Id) {
 @compute @workgroup_size(WORKGROUP)
 fn sum_digits(id: Id) {
     enter(id);
-    let total = accumulate(count_at(id.workgroup.x, 0u), divided_up(agreed(word(ITEMS)), SORT_TILE));
+    let total = accumulate(count_at(workgroup_of(id), 0u), divided_up(agreed(word(ITEMS)), SORT_TILE));
     if lane == 0u {
-        set_tally(count_at(id.workgroup.x, job.tiles), total);
+        set_tally(count_at(workgroup_of(id), job.tiles), total);
     }
 }
 
@@ -69,7 +69,7 @@ var<workgroup> next_place: array<u32, 256>;
 fn move_keys(id: Id) {
     enter(id);
     let len = agreed(word(ITEMS));
-    let tile = id.workgroup.x;
+    let tile = workgroup_of(id);
     if tile * SORT_TILE >= len {
         return;
     }

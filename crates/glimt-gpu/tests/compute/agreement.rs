@@ -122,11 +122,11 @@ fn examples_of_particles_that_meet_agree() {
 #[test]
 fn a_crowd_that_takes_every_pass_of_the_sort_has_the_same_neighbours() {
     let emitter =
-        json!({ "type": "static", "bursts": [{ "count": 40_000 }], "zone": { "type": "box", "size": [90, 4, 60] } });
+        json!({ "type": "static", "bursts": [{ "count": 70_000 }], "zone": { "type": "box", "size": [90, 4, 60] } });
     let rule = json!({ "type": "pair_rule", "radius": 1, "accelerate": "sum((1 - distance) * direction)" });
     assert_agrees(
         "crowd",
-        &effect(&json!({ "groups": [{ "capacity": 40_000, "emitters": [emitter], "modifiers": [rule] }] })),
+        &effect(&json!({ "groups": [{ "capacity": 70_000, "emitters": [emitter], "modifiers": [rule] }] })),
         [3, 4],
     );
 }
