@@ -12,7 +12,7 @@ use crate::shaders::{Job, Program, job};
 
 pub(crate) const WORKGROUP: usize = 256;
 /// An axis may have only 65,535. This is far fewer, so that effects of all sizes run on the same path.
-const WORKGROUPS_ALONG_X: usize = 256;
+pub(crate) const WORKGROUPS_ALONG_X: usize = 256;
 pub(crate) const NONE: u32 = u32::MAX;
 /// Words for each dispatch in the buffer of jobs, which suits every device's alignment.
 pub(crate) const JOB_LEN: usize = 64;

@@ -11,9 +11,9 @@ use glimt_spatial::contacts::KIND_SHIFT;
 use rustc_hash::FxHashMap;
 use wgpu::ComputePipeline;
 
-use crate::commands::{JOB_LEN, Place};
+use crate::commands::{JOB_LEN, NONE, Place, WORKGROUP, WORKGROUPS_ALONG_X};
 use crate::context::lock;
-use crate::{contacts, draw};
+use crate::{contacts, draw, sort};
 
 /// The numbers that some kernels are told. The same fields are a struct in their shader.
 pub(crate) trait Job: Pod {
@@ -45,7 +45,11 @@ macro_rules! job {
 }
 pub(crate) use job;
 
-const CONSTANTS: [(&str, usize); 15] = [
+const CONSTANTS: [(&str, usize); 19] = [
+    ("WORKGROUP", WORKGROUP),
+    ("WORKGROUPS_ALONG_X", WORKGROUPS_ALONG_X),
+    ("SORT_TILE", sort::TILE),
+    ("NONE", NONE as usize),
     ("REQUEST_COUNT", request::COUNT),
     ("REQUEST_ORIGIN", request::ORIGIN),
     ("REQUEST_AXES", request::AXES),

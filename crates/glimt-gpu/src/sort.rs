@@ -4,7 +4,7 @@ use crate::commands::{Commands, Size, WORKGROUP};
 use crate::layout::Room;
 use crate::shaders::job;
 
-const TILE: usize = 2048;
+pub(crate) const TILE: usize = 2048;
 /// Up to this many items are sorted in one dispatch, by comparing all with all.
 const FEW_ITEMS: usize = 256;
 /// With no more tiles than this, each sums the counts of all for itself.

@@ -1,10 +1,5 @@
 // What every kernel has. The y of a workgroup picks one of the rows that are due, and the rest numbers its invocations.
 
-const WORKGROUP = 256u;
-const WORKGROUPS_ALONG_X = 256u;
-const SORT_TILE = 2048u;
-const NONE = 0xffffffffu;
-
 // The first word of a row's work is the number of its items.
 const ITEMS = 0u;
 // The counts of a group.

@@ -41,14 +41,12 @@ fn arrange(id: Id) {
 @compute @workgroup_size(WORKGROUP)
 fn summarise(id: Id) {
     enter(id);
-    if me >= divided_up(word(ITEMS), items_in(job.level)) {
+    let parts = own_parts();
+    if parts.first >= parts.end {
         return;
     }
-    let first = me * items_in(job.level);
-    let end = min(word(ITEMS), first + items_in(job.level));
-    let stride = select(items_in(job.level) / 4u, 1u, job.level == 0u);
-    var own = part_of(first);
-    for (var item = first + stride; item < end; item += stride) {
+    var own = part_of(parts.first);
+    for (var item = parts.first + parts.stride; item < parts.end; item += parts.stride) {
         let part = part_of(item);
         own.mass += part.mass;
         // So the centre of a single point is that very point.
@@ -58,7 +56,7 @@ fn summarise(id: Id) {
         own.high = max(own.high, part.high);
     }
     own = Cloud(own.centre, own.mass, 0.0, vec3f(0.0), vec3f(0.0), own.low, own.high);
-    for (var item = first; item < end; item += stride) {
+    for (var item = parts.first; item < parts.end; item += parts.stride) {
         let part = part_of(item);
         let offset = part.centre - own.centre;
         own.size = max(own.size, select(0.0, length(offset) + part.size, part.mass > 0.0));
@@ -66,7 +64,7 @@ fn summarise(id: Id) {
         own.products += part.products + offset * offset.yzx * (3.0 * part.mass);
     }
     let size = min(own.size, length(max(own.centre - own.low, own.high - own.centre)));
-    let node = node_of(job.level, first);
+    let node = node_of(job.level, parts.first);
     set_quad(node, vec4f(own.centre, own.mass));
     set_quad(node + 1u, vec4f(size, sqrt(dot(own.squares, vec3f(size / 3.0))), 0.0, 0.0));
     set_quad(node + 2u, vec4f(own.squares, 0.0));

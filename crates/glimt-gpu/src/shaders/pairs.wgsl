@@ -101,13 +101,12 @@ fn swept(sphere: u32) -> Node {
 @compute @workgroup_size(WORKGROUP)
 fn summarise(id: Id) {
     enter(id);
-    if me >= divided_up(word(ITEMS), items_in(job.level)) {
+    let parts = own_parts();
+    if parts.first >= parts.end {
         return;
     }
-    let first = me * items_in(job.level);
-    let stride = select(items_in(job.level) / 4u, 1u, job.level == 0u);
     var own = Node(vec3f(3e38), 0.0, vec3f(-3e38), 0u);
-    for (var item = first; item < min(word(ITEMS), first + items_in(job.level)); item += stride) {
+    for (var item = parts.first; item < parts.end; item += parts.stride) {
         var part: Node;
         if job.level == 0u {
             part = swept(item);
@@ -116,8 +115,8 @@ fn summarise(id: Id) {
         }
         own = Node(min(own.low, part.low), max(own.radius, part.radius), max(own.high, part.high), own.kinds | part.kinds);
     }
-    set_quad(node_of(job.level, first), vec4f(own.low, own.radius));
-    set_bits(node_of(job.level, first) + 1u, vec4u(bitcast<vec3u>(own.high), own.kinds));
+    set_quad(node_of(job.level, parts.first), vec4f(own.low, own.radius));
+    set_bits(node_of(job.level, parts.first) + 1u, vec4u(bitcast<vec3u>(own.high), own.kinds));
 }
 
 // Whether a pair with a sphere of up to a radius, and up to a place, could belong to this one.

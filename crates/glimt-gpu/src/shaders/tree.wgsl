@@ -12,6 +12,19 @@ fn node_of(level: u32, item: u32) -> u32 {
     return job.nodes + (2u * job.leaves - ((2u * job.leaves) >> level) + (item >> (3u + 2u * level))) * NODE_WIDTH;
 }
 
+// The items that the parts of this invocation's node start at, on the job's level. Past the last node there are none.
+struct Parts {
+    first: u32,
+    end: u32,
+    stride: u32,
+}
+
+fn own_parts() -> Parts {
+    let len = items_in(job.level);
+    let first = min(me, divided_up(word(ITEMS), len)) * len;
+    return Parts(first, min(word(ITEMS), first + len), select(len / 4u, 1u, job.level == 0u));
+}
+
 // A walk starts at the lowest level that holds all, so that nothing depends on how many the host allowed for.
 fn root() -> vec2u { return vec2u(0u, (firstLeadingBit(max(word(ITEMS), 32u) - 1u) - 1u) / 2u); }
 

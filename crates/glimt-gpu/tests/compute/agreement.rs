@@ -77,19 +77,12 @@ fn assert_agrees(name: &str, effect: &Effect, moments: [usize; 2]) {
 }
 
 fn example(name: &str) -> Effect {
-    let read =
-        |name: &str| std::fs::read_to_string(format!("{}/../../examples/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    let mut effect = Effect::from_jsonc(&read(&format!("{name}.jsonc")), &Registry::default()).unwrap();
-    let (knot, mut positions, mut indices) = (read("knot.obj"), Vec::new(), Vec::new());
-    for words in knot.lines().map(|line| line.split(' ').collect::<Vec<_>>()) {
-        let corner = |index: usize| words[index].split('/').next().unwrap().parse::<u32>().unwrap() - 1;
-        match words[0] {
-            "v" => positions.push([1, 2, 3].map(|axis| words[axis].parse().unwrap())),
-            "f" => indices.extend((3..words.len()).flat_map(|last| [1, last - 1, last].map(corner))),
-            _ => {}
-        }
-    }
-    effect.assets.insert_mesh("knot.obj", Mesh::new(&positions, &indices).unwrap());
+    let path = |name: &str| format!("{}/../../examples/{name}", env!("CARGO_MANIFEST_DIR"));
+    let text = std::fs::read_to_string(path(&format!("{name}.jsonc"))).unwrap();
+    let mut effect = Effect::from_jsonc(&text, &Registry::default()).unwrap();
+    let (models, _) = tobj::load_obj(path("knot.obj"), &tobj::GPU_LOAD_OPTIONS).unwrap();
+    let [tobj::Model { mesh: knot, .. }] = &models[..] else { panic!("the knot is one model") };
+    effect.assets.insert_mesh("knot.obj", Mesh::new(knot.positions.as_chunks().0, &knot.indices).unwrap());
     Effect { prewarm: 0.0, ..effect }
 }
 
