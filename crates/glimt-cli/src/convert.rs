@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
-use glimt::Encoding;
+use glimt::{Encoding, Pending, folder_of};
 
-use crate::output::{Pending, folder_of, protect_input};
+use crate::output::protect_input;
 use crate::usage_error;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -48,7 +48,7 @@ pub fn run(Options { input, out, to }: &Options) -> Result<()> {
         }
     };
     encoded.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
-    Pending::with(out, |file| Ok(file.write_all(&encoded.bytes)?))?.finish()?;
+    Pending::of(out, &encoded.bytes)?.finish()?;
     if folder_of(input).canonicalize()? != folder_of(out).canonicalize()? && *to == Reader::Glimt {
         // The files that it names keep their names, and may not be there.
         for problem in glimt::open(out)?.problems() {

@@ -23,7 +23,7 @@ pub struct Options {
     json: bool,
 }
 
-fn cell(value: Option<Value>) -> String {
+pub fn cell(value: Option<Value>) -> String {
     match value.map(|value| value.to_string()).unwrap_or_default() {
         text if text.chars().count() > WIDEST_VALUE => format!("{text:.*}...", WIDEST_VALUE - 3),
         text => text,

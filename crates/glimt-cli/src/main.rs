@@ -5,8 +5,10 @@ mod check;
 mod convert;
 mod diff;
 mod dump;
-mod encode;
+mod edit;
 mod engine;
+mod joining;
+mod log;
 mod new;
 mod output;
 mod play;
@@ -14,6 +16,7 @@ mod reference;
 mod render;
 mod report;
 mod screen;
+mod serve;
 mod setting;
 mod simulate;
 mod stage;
@@ -42,6 +45,12 @@ enum Command {
     Render(render::Options),
     /// Play a file in a window, and reload it whenever it is saved
     Play(play::Options),
+    /// Open the editor
+    Edit(edit::Options),
+    /// Share a file with editors, players and programs, and log every change
+    Serve(serve::Options),
+    /// Show who has changed what in a file that has been shared, or go back to a revision
+    Log(log::Options),
     /// Write an effect or a scene as .jsonc or .spk, or an effect for SPARK
     Convert(convert::Options),
     /// Find what is wrong with effects and scenes, or why they show nothing
@@ -78,12 +87,15 @@ fn main() -> ExitCode {
         Command::Diff(options) => diff::run(&options),
         Command::New(options) => new::run(&options),
         Command::Simulate(options) => simulate::run(&options),
-        Command::Render(options) => render::run(&options),
+        Command::Render(options) => render::run(options),
         Command::Play(options) => play::run(options),
+        Command::Edit(options) => edit::run(options),
+        Command::Serve(options) => serve::run(options),
+        Command::Log(options) => log::run(&options),
         Command::Bench(options) => bench::run(&options),
         Command::Convert(options) => convert::run(&options),
         Command::Schema { markdown } => {
-            write!(std::io::stdout(), "{}", if markdown { reference::markdown() } else { new::schema() })
+            write!(std::io::stdout(), "{}", if markdown { reference::markdown() } else { glimt::examples::schema() })
                 .map_err(Into::into)
         }
     };

@@ -6,8 +6,11 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use clap::Args;
+use glimt::Project;
 use glimt::agents::{self, Findings, Severity, Watch};
-use glimt::render::{Camera, RenderError, Show};
+use glimt::doc::Subscription;
+use glimt::render::{Camera, RenderError, Renderer, Show};
+use glimt_export::{Scrub, Stage, is_finished};
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalPosition};
 use winit::event::{ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
@@ -17,8 +20,10 @@ use winit::window::{Window, WindowId};
 
 use crate::check::{self, Row};
 use crate::engine::Engine;
+use crate::joining::Joining;
 use crate::screen::Screen;
-use crate::stage::{self, Stage};
+use crate::stage;
+use crate::table::printable;
 
 const SIZE: [u32; 2] = [1120, 630];
 
@@ -35,16 +40,21 @@ const MOST_LOSSES: u32 = 5;
 #[derive(Args)]
 #[command(after_help = CONTROLS)]
 pub struct Options {
-    /// The effect, scene, model or drawing
+    /// The effect, scene, model or drawing, or the address that `glimt serve` has printed
     file: PathBuf,
+    #[command(flatten)]
+    joining: Joining,
     #[command(flatten)]
     engine: Engine,
 }
 
 struct Player {
-    file: PathBuf,
     engine: Engine,
-    stage: Stage,
+    project: Project,
+    /// The changes that may name other textures.
+    retextured: Subscription,
+    /// Why it is not connected, and where a peer has paused, as of the last frame.
+    peers: (Option<String>, Option<f64>),
     camera: Camera,
     screen: Option<Screen>,
     agents: Watch,
@@ -53,6 +63,7 @@ struct Player {
     printed: Vec<Row>,
     last_frame: Instant,
     paused: bool,
+    scrub: Scrub,
     /// The button that is down.
     dragging: Option<MouseButton>,
     losses: u32,
@@ -61,36 +72,67 @@ struct Player {
 }
 
 impl Player {
-    /// Takes in the files that have been saved. If one is broken, its last good version plays on.
-    fn reload(&mut self) {
-        let view = self.stage.scene.viewpoint();
-        let changed = self.stage.scene.reload_changed();
-        if changed.is_empty() {
-            return;
+    /// Takes in what has been saved, or changed on the server. If a file is broken, its last good version plays on.
+    fn sync(&mut self) -> Result<()> {
+        let (view, revision) = (self.project.scene.viewpoint(), self.project.scene.document().revision());
+        let changed = self.project.sync()?.files;
+        self.follow_peers();
+        let scene = &mut self.project.scene;
+        if changed.is_empty() && scene.document().revision() == revision {
+            return Ok(());
         }
-        self.engine.set_parameters(&mut self.stage.scene).unwrap_or_else(|error| eprintln!("error: {error}"));
-        let problems = self.stage.scene.problems();
-        problems.iter().for_each(|problem| eprintln!("error: {problem}"));
-        if problems.is_empty() {
-            eprintln!("Reloaded {}", crate::table::printable(&changed.join(", ")));
+        self.scrub.forget();
+        self.engine.set_parameters(scene).unwrap_or_else(|error| eprintln!("error: {error}"));
+        if scene.viewpoint() != view {
+            self.camera = Camera::of(scene).unwrap_or(self.camera);
         }
-        if self.stage.scene.viewpoint() != view {
-            self.camera = Camera::of(&mut self.stage.scene).unwrap_or(self.camera);
+        if self.retextured.take().is_some() || !changed.is_empty() {
+            let problems = scene.problems();
+            problems.iter().for_each(|problem| eprintln!("error: {problem}"));
+            if problems.is_empty() && !changed.is_empty() {
+                eprintln!("Reloaded {}", printable(&changed.join(", ")));
+            }
+            self.show_file(problems.first());
         }
-        self.show_file(problems.first());
+        Ok(())
+    }
+
+    /// It pauses where an editor does, and goes on when that does.
+    fn follow_peers(&mut self) {
+        let Some(client) = self.project.client() else { return };
+        let now = (client.trouble().map(String::from), client.peers().find_map(|peer| peer.presence.playhead));
+        let (trouble, playhead) = std::mem::replace(&mut self.peers, now);
+        match &self.peers.0 {
+            Some(why) if trouble.is_none() => eprintln!("warning: {}; trying again", printable(why)),
+            None if trouble.is_some() => eprintln!("Connected again"),
+            _ => {}
+        }
+        if self.peers.1 != playhead {
+            self.paused = self.peers.1.is_some();
+            self.scrub.go_to(self.peers.1);
+        }
     }
 
     fn show_file(&mut self, problem: Option<&glimt::Error>) {
-        let Some(screen) = &mut self.screen else { return };
-        screen
-            .window
-            .set_title(&problem.map_or_else(|| format!("{} - Glimt", self.file.display()), ToString::to_string));
-        self.stage.load_textures(&mut screen.renderer, &self.file);
+        let (Some(screen), file) = (&mut self.screen, self.project.path()) else { return };
+        screen.window.set_title(&problem.map_or_else(|| format!("{} - Glimt", file.display()), ToString::to_string));
+        for (file, warning) in screen.renderer.load_scene_textures(&self.project.scene, file.parent().unwrap_or(file)) {
+            eprintln!("warning: {}: {warning}", printable(&file.to_string_lossy()));
+        }
+    }
+
+    fn frame_again(&mut self) {
+        let (bar, size) = (stage::progress(1000, "framing"), self.size());
+        let goes_on = |share| {
+            stage::show_progress(&bar, "framing", share);
+            true
+        };
+        self.camera = Stage::new(&mut self.project.scene).survey(0.0, size, goes_on).0;
     }
 
     fn print_new_findings(&mut self) {
         if let Some(findings) = self.agents.findings().filter(|findings| !Arc::ptr_eq(findings, &self.findings)) {
-            let rows = check::rows(&self.stage.scene, &findings.all);
+            let rows = check::rows(&self.project.scene, &findings.all);
             rows.iter()
                 .filter(|row| row.severity > Severity::Note && !self.printed.contains(row))
                 .for_each(|row| eprintln!("{row}"));
@@ -99,20 +141,22 @@ impl Player {
     }
 
     fn frame(&mut self) -> Result<()> {
-        self.reload();
+        self.sync()?;
         self.print_new_findings();
         let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
         if !self.paused {
-            if self.stage.is_finished() {
-                self.stage.restart();
+            self.scrub.go_to(None);
+            if is_finished(&self.project.scene) {
+                self.project.scene.restart();
             }
-            self.stage.scene.world_mut().set_viewer(Some(self.camera.eye));
-            self.stage.scene.advance(elapsed.as_secs_f64());
+            self.project.scene.world_mut().set_viewer(Some(self.camera.eye));
+            self.project.scene.advance(elapsed.as_secs_f64());
         }
+        self.scrub.work(&mut self.project.scene).unwrap_or_else(|error| eprintln!("error: {error}"));
         self.engine.check()?;
         let Some(screen) = &mut self.screen else { return Ok(()) };
         screen.window.request_redraw();
-        match screen.draw(&mut self.stage.scene, &self.camera) {
+        match screen.draw(&mut self.project.scene, &self.camera) {
             Err(error @ RenderError::Lost(_)) if self.losses < MOST_LOSSES => {
                 eprintln!("warning: {error}; opening it again");
                 // A window can have only one surface at a time.
@@ -130,10 +174,9 @@ impl Player {
     }
 
     fn drag(&mut self, [x, y]: [f64; 2]) {
-        let is_plan = self.camera.height.is_some() && self.camera.axes()[2].abs().max_element() > 0.999_999;
         self.camera = match self.dragging {
             None => self.camera,
-            Some(MouseButton::Left) if !is_plan => self.camera.orbited(-x * 0.006, y * 0.006),
+            Some(MouseButton::Left) if !self.camera.is_plan() => self.camera.orbited(-x * 0.006, y * 0.006),
             Some(_) => self.camera.panned(self.size(), [x, y]),
         };
     }
@@ -160,15 +203,16 @@ impl Player {
                 Key::Named(NamedKey::Escape) => events.exit(),
                 Key::Named(NamedKey::Space) => self.paused = !self.paused,
                 Key::Named(key @ (NamedKey::ArrowLeft | NamedKey::ArrowRight)) => {
-                    let time = self.stage.scene.time() + if key == NamedKey::ArrowLeft { -SCRUB } else { SCRUB };
+                    let time = self.scrub.goal().unwrap_or(self.project.scene.time())
+                        + if key == NamedKey::ArrowLeft { -SCRUB } else { SCRUB };
                     self.paused = true;
-                    self.stage.scene.seek(time).unwrap_or_else(|error| eprintln!("error: {error}"));
+                    self.scrub.go_to(Some(time));
                 }
                 Key::Named(NamedKey::F2) => {
                     self.screen.iter_mut().for_each(|screen| screen.renderer.show_cells ^= true)
                 }
-                Key::Character("r" | "R") => self.stage.restart(),
-                Key::Character("f" | "F") => self.camera = self.stage.survey(0.0, self.size()).0,
+                Key::Character("r" | "R") => self.project.scene.restart(),
+                Key::Character("f" | "F") => self.frame_again(),
                 Key::Character("v" | "V") => self.screen.iter_mut().for_each(|Screen { renderer, .. }| {
                     renderer.show =
                         VIEWS.into_iter().skip_while(|&view| view != renderer.show).nth(1).unwrap_or_default();
@@ -194,7 +238,9 @@ impl ApplicationHandler for Player {
         let screen = window.map_err(Into::into).and_then(|window| Screen::new(Arc::new(window), &self.engine));
         let opened = screen.map(|screen| self.screen.insert(screen).window.request_redraw());
         self.show_file(None);
-        opened.iter().for_each(|()| eprintln!("Playing {}. {CONTROLS}", self.file.display()));
+        opened
+            .iter()
+            .for_each(|()| eprintln!("Playing {}. {CONTROLS}", printable(&self.project.path().to_string_lossy())));
         self.last_frame = Instant::now();
         self.stop_on_error(events, opened);
     }
@@ -210,19 +256,33 @@ impl ApplicationHandler for Player {
     }
 }
 
-pub fn run(Options { file, mut engine }: Options) -> Result<()> {
+pub fn run(Options { file, joining, mut engine }: Options) -> Result<()> {
     engine.is_live = true;
-    let mut stage = Stage::new(stage::open(&file, &engine, None)?);
+    let mut project = match file.to_str().filter(|text| Project::is_address(text)) {
+        Some(_) if !engine.set.is_empty() => crate::usage_error("--set would change the document for everyone"),
+        Some(address) => {
+            Project::join((address, &joining.name()), &joining.folder, engine.settings()?, Default::default())?
+        }
+        None => Project::open(&file, engine.settings()?, Default::default())?,
+    };
+    match project.client() {
+        // Its editors can still mend what is missing.
+        Some(_) => project.scene.problems().iter().for_each(|problem| eprintln!("error: {problem}")),
+        None => stage::prepare(&mut project.scene, &engine, None)?,
+    }
     let events =
         EventLoop::new().ok().context("cannot open a window, as there is no display; `glimt render` needs none")?;
+    let retextured = project.scene.document_mut().subscribe(Renderer::texture_changes());
     let mut player = Player {
-        camera: stage.survey(0.0, SIZE).0,
-        agents: stage.scene.agents(agents::built_in()).spawn()?,
+        camera: Camera::default(),
+        retextured,
+        peers: (None, None),
+        scrub: Scrub::default(),
+        agents: project.scene.agents(agents::built_in()).spawn()?,
         findings: Arc::default(),
         printed: Vec::new(),
-        file,
         engine,
-        stage,
+        project,
         screen: None,
         last_frame: Instant::now(),
         paused: false,
@@ -231,6 +291,7 @@ pub fn run(Options { file, mut engine }: Options) -> Result<()> {
         cursor: PhysicalPosition::default(),
         outcome: Ok(()),
     };
+    player.frame_again();
     events.run_app(&mut player)?;
     player.outcome
 }

@@ -6,23 +6,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use glimt::effect::Color;
-use glimt::render::{Offscreen, Show, mix};
-use glimt::scene::Look;
-use image::{GenericImage, RgbaImage};
+use glimt::render::Show;
+use glimt_export::{Job, Output, Progress};
 
-use crate::encode::{Film, Format, MAX_GIF_FPS, Output, parse_output};
 use crate::engine::Engine;
-use crate::stage::{self, Stage};
-use crate::usage_error;
-
-const DEFAULT_DURATION: f64 = 5.0;
-
-/// The most pixels along a side of a sheet.
-const LARGEST_SHEET: u32 = 16_384;
-
-/// A loop fades from what follows its end into its start over this share of its length.
-const CROSSFADE: f64 = 0.4;
+use crate::table::printable;
+use crate::{stage, usage_error};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum View {
@@ -60,7 +49,7 @@ pub struct Options {
     /// The effect, scene, model or drawing
     file: PathBuf,
     /// A .png, .gif, .mp4 or .webm file, or numbered pictures such as frame_%04d.png
-    #[arg(short, long, value_parser = parse_output)]
+    #[arg(short, long)]
     out: Output,
     /// The moment of a picture [default: the fullest], or the start of an animation [default: 0]
     #[arg(long, value_name = "S", value_parser = within(0.0, 3600.0))]
@@ -117,104 +106,25 @@ fn parse_frames(text: &str) -> Result<RangeInclusive<u64>, &'static str> {
     range.filter(|range| !range.is_empty()).ok_or("it must be one number, or the first and the last, like 100-199")
 }
 
-/// Which frames there are.
-struct Plan {
-    size: [u32; 2],
-    duration: f64,
-    fps: f64,
-    count: u64,
-}
-
-impl Plan {
-    fn new(Options { out, duration, fps, size, transparent, sheet, looping, frames, .. }: &Options) -> Self {
-        let (is_png, is_gif) = (matches!(out.format, Format::Png), matches!(out.format, Format::Gif));
-        let size = size.unwrap_or(if sheet.is_some() {
-            [256; 2]
-        } else if is_gif {
-            [640, 360]
-        } else {
-            [1280, 720]
-        });
-        let (count, fps) = match sheet.map(|[columns, rows]| f64::from(columns * rows)) {
-            Some(cells) => (cells, duration.map_or(*fps, |duration| cells / duration)),
-            None => (if is_png { 1.0 } else { (duration.unwrap_or(DEFAULT_DURATION) * fps).round().max(1.0) }, *fps),
-        };
-        let (is_still, count) = (is_png && sheet.is_none(), count as u64);
-        let mistakes = [
-            (
-                is_still && (duration.is_some() || *looping || frames.is_some()),
-                "a .png is one picture; for an animation write a .gif, .mp4 or .webm, a pattern such as frame_%04d.png, or a --sheet".into(),
-            ),
-            (sheet.is_some() && !is_png, "a sheet is one .png".into()),
-            (
-                sheet.is_some_and(|cells| (0..2).any(|axis| cells[axis] * size[axis] > LARGEST_SHEET)),
-                format!("a sheet has at most {LARGEST_SHEET} pixels on a side; --size is that of one cell"),
-            ),
-            (count as f64 / fps > 3600.0, "an animation lasts at most 3600 seconds".into()),
-            (is_gif && fps > MAX_GIF_FPS, format!("a GIF plays at most {MAX_GIF_FPS} frames a second")),
-            (*transparent && !out.format.has_opacity(), "only .png and .webm files can be transparent".into()),
-            (frames.as_ref().is_some_and(|frames| *frames.end() >= count), format!("the last frame is {}; --duration sets how many there are", count - 1)),
-        ];
-        if let Some((_, mistake)) = mistakes.iter().find(|mistake| mistake.0) {
-            usage_error(mistake);
-        }
-        Self { size, duration: if is_still { 0.0 } else { count as f64 / fps }, fps, count }
-    }
-}
-
-pub fn run(options: &Options) -> Result<()> {
-    let Options { file, out, time, view, outline, transparent, sheet, looping, frames, engine, .. } = options;
-    let Plan { size, duration, fps, count } = Plan::new(options);
-    let mut stage = Stage::new(stage::open(file, engine, Some(&out.path))?);
-    let mut offscreen = Offscreen::new(&engine.gpu()?, size)?;
-    let (renderer, look) = (&mut offscreen.renderer, stage.scene.look().unwrap_or_default());
-    (renderer.show, renderer.show_cells, renderer.outline_all) = ((*view).into(), *view == View::Cells, *outline);
-    renderer.dither = !matches!(out.format, Format::Gif) && !transparent;
-    let Color([r, g, b, opacity]) = look.background;
-    let opacity = if *transparent {
-        0
-    } else if out.format.has_opacity() {
-        opacity
-    } else {
-        255
+pub fn run(options: Options) -> Result<()> {
+    let Options { file, out, time, duration, fps, size, view, outline, transparent, sheet, looping, frames, engine } =
+        options;
+    let (show, cells) = (view.into(), view == View::Cells);
+    let job =
+        Job { out, time, duration, fps, size, camera: None, show, cells, outline, transparent, sheet, looping, frames };
+    job.check().unwrap_or_else(|mistake| usage_error(&mistake));
+    let (mut scene, bar) = (stage::open(&file, &engine, Some(&job.out.path))?, stage::progress(1000, ""));
+    let twin = || {
+        let mut twin = glimt::open_with(&file, engine.settings()?, Default::default())?;
+        engine.set_parameters(&mut twin).map(|()| twin)
     };
-    // A glow would be cut off at the edges of a cell, and an engine adds its own.
-    let bloom = if sheet.is_some() { 0.0 } else { look.bloom };
-    renderer.look = Some(Look { background: Color([r, g, b, opacity]), bloom, ..look });
-    stage.load_textures(renderer, file);
-    let (camera, fullest) = stage.survey(time.unwrap_or(0.0) + duration, size);
-    let start = time.unwrap_or(if duration == 0.0 || *looping { fullest } else { 0.0 });
-    // The same scene, one loop ahead.
-    let mut later = looping.then(|| Stage::twin(file, engine)).transpose()?;
-
-    let numbers = frames.clone().unwrap_or(0..=count - 1);
-    let bar = stage::progress(numbers.end() - numbers.start() + 1, "drawing");
-    let mut pictures = numbers.clone().map(|frame| {
-        let mut capture = |stage: &mut Stage, frame: u64| {
-            stage.scene.world_mut().set_viewer(Some(camera.eye));
-            stage.show(start + frame as f64 / fps);
-            let picture = offscreen.capture(&mut stage.scene, &camera);
-            bar.suspend(|| stage::print_warnings(&mut offscreen.renderer));
-            picture
-        };
-        let (mut picture, share) = (capture(&mut stage, frame)?, 1.0 - frame as f64 / (CROSSFADE * count as f64));
-        if let Some(later) = later.as_mut().filter(|_| share > 0.0) {
-            mix(&mut picture, &capture(later, frame + count)?, share as f32);
+    job.run(&engine.gpu()?, (&mut scene, file.parent().unwrap_or(&file)), twin, &mut |progress| {
+        match progress {
+            Progress::Work(what, share) => stage::show_progress(&bar, what, share),
+            Progress::Warning(warning) => bar.suspend(|| eprintln!("warning: {}", printable(&warning))),
         }
-        bar.inc(1);
-        Ok(picture)
-    });
-    let film = Film { size, fps, first: *numbers.start(), is_transparent: opacity < 255 };
-    match *sheet {
-        None => out.write(&mut pictures, film)?,
-        Some([columns, rows]) => {
-            let mut whole = RgbaImage::new(columns * size[0], rows * size[1]);
-            for (picture, cell) in pictures.zip(0..) {
-                whole.copy_from(&picture?, cell % columns * size[0], cell / columns * size[1])?;
-            }
-            out.write(&mut [Ok(whole)].into_iter(), film)?;
-        }
-    }
+        true
+    })?;
     bar.finish_and_clear();
-    Ok(writeln!(std::io::stdout(), "Wrote {}", out.path.display())?)
+    Ok(writeln!(std::io::stdout(), "Wrote {}", job.out.path.display())?)
 }

@@ -14,9 +14,9 @@ use glimt::{GroupStats, InstanceId, Scene};
 use serde_json::{Value, json};
 
 use crate::engine::Engine;
-use crate::output::Pending;
 use crate::stage;
 use crate::{dump, table, usage_error};
+use glimt::Pending;
 
 const DEFAULT_STEPS: u64 = 300;
 
@@ -74,7 +74,7 @@ impl Simulation {
             (0..).map(move |index| (instance, index)).take_while(|&group| group_of(&scene, group).is_some())
         };
         let groups: Vec<_> = instances.into_iter().flat_map(of_instance).collect();
-        let dt = stage::steps(&scene).reduce(f64::min).unwrap_or(1.0 / 60.0);
+        let dt = glimt_export::steps(&scene).reduce(f64::min).unwrap_or(1.0 / 60.0);
         Self { scene, peaks: vec![0; groups.len()], groups, dt, stepping: Duration::ZERO }
     }
 
@@ -85,7 +85,7 @@ impl Simulation {
     /// Takes `steps` steps, and calls `after` with the number taken after each.
     fn run(&mut self, steps: u64, mut after: impl FnMut(u64, &Self) -> std::io::Result<()>) -> Result<()> {
         let (bar, are_alike) =
-            (stage::progress(steps, "simulating"), stage::steps(&self.scene).all(|dt| dt == self.dt));
+            (stage::progress(steps, "simulating"), glimt_export::steps(&self.scene).all(|dt| dt == self.dt));
         for step in 1..=steps {
             let start = Instant::now();
             if are_alike {
@@ -155,7 +155,7 @@ pub fn run(options: &Options) -> Result<()> {
                 true => dump::write_rows(file, step, run.scene.world(), run.groups.iter().copied().enumerate(), None),
                 false => Ok(()),
             })?;
-            options.engine.check()
+            Ok(options.engine.check()?)
         };
         Pending::with(path, write)?.finish()?;
     } else {

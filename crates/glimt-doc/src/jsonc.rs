@@ -26,6 +26,14 @@ impl<'a> Jsonc<'a> {
         Ok(Self { text, tree: parsed.value.ok_or_else(empty)? })
     }
 
+    pub(crate) fn text(&self) -> &str {
+        self.text
+    }
+
+    pub(crate) fn tree(&self) -> &ast::Value<'_> {
+        &self.tree
+    }
+
     /// The data. Whole numbers become integers however they are spelt.
     pub fn value(&self) -> Result<Value, Error> {
         self.convert(&self.tree, 0)

@@ -13,11 +13,12 @@ mod listen;
 mod nearest;
 pub mod path;
 mod pretty;
+mod rewrite;
 pub mod schema;
 pub mod spk;
 mod text;
 
-pub use change::{Change, ChangeSet, Id, Link, Origin, Rank, Spot};
+pub use change::{Change, ChangeSet, Id, Link, Origin, Rank, Spot, Squash};
 pub use document::{Difference, Document, Reference, Rules, Transaction};
 pub use error::{Error, Fault, Place, unknown_name};
 pub use id_map::Places;

@@ -31,13 +31,13 @@ fn on_one_line(value: &Value, room: usize) -> Option<String> {
     Some(format!("{line}{pad}{close}"))
 }
 
-fn write(value: &Value, (indent, used): (usize, usize), text: &mut String) {
-    match (on_one_line(value, WIDTH.saturating_sub(indent + used + 1)).filter(|_| indent > 0), parts(value)) {
+fn write(value: &Value, (indent, used): (usize, usize), width: usize, text: &mut String) {
+    match (on_one_line(value, width.saturating_sub(indent + used + 1)), parts(value)) {
         (None, Some(([open, close], parts))) => {
             text.push(open);
             for (index, (label, part)) in parts.iter().enumerate() {
                 *text += &format!("{}\n{:2$}{label}", if index == 0 { "" } else { "," }, "", indent + 2);
-                write(part, (indent + 2, label.len()), text);
+                write(part, (indent + 2, label.len()), width, text);
             }
             *text += &format!("\n{:indent$}{close}", "");
         }
@@ -48,6 +48,13 @@ fn write(value: &Value, (indent, used): (usize, usize), text: &mut String) {
 /// The text of a file, with whatever fits a line on one.
 pub fn to_text(value: &Value) -> String {
     let mut text = String::new();
-    write(&crate::json::canonical(value.clone()), (0, 0), &mut text);
+    write(&crate::json::canonical(value.clone()), (0, WIDTH), WIDTH, &mut text);
     text + "\n"
+}
+
+/// The text of a value inside a file, whose lines are still to be indented.
+pub(crate) fn to_part(value: &Value, indent: usize) -> String {
+    let mut text = String::new();
+    write(value, (0, 0), WIDTH.saturating_sub(indent), &mut text);
+    text
 }

@@ -71,6 +71,18 @@ impl Camera {
         if self.height.is_some() { [self.eye + offset, ahead] } else { [self.eye, (ahead + offset).normalize()] }
     }
 
+    /// The place in the picture of a point, in pixels from its top left, unless it is behind the eye.
+    pub fn place_of(&self, size: [u32; 2], point: DVec3) -> Option<DVec2> {
+        let ([right, up, _], from, pixel) = (self.axes(), point - self.eye, self.pixel(size, point));
+        (pixel > 0.0)
+            .then(|| DVec2::new(from.dot(right), -from.dot(up)) / pixel + DVec2::from(size.map(f64::from)) * 0.5)
+    }
+
+    /// Whether it looks flat at the plane of two axes, so that dragging should pan it rather than orbit.
+    pub fn is_plan(&self) -> bool {
+        self.height.is_some() && self.axes()[2].abs().max_element() > 0.999_999
+    }
+
     /// The camera moved round its target by these radians, with y up.
     #[must_use]
     pub fn orbited(&self, around: f64, upward: f64) -> Self {

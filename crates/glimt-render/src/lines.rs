@@ -14,6 +14,15 @@ pub struct Line {
     pub color: [f32; 4],
 }
 
+impl Line {
+    /// The ends of each edge of a box.
+    pub fn edges_of(corners: [DVec3; 2]) -> impl Iterator<Item = [DVec3; 2]> {
+        let (edges, corners) =
+            ((0..8).flat_map(|corner| [1, 2, 4].map(|bit| [corner, corner | bit])), corners_of(corners));
+        edges.filter(|[from, to]| from != to).map(move |edge| edge.map(|corner| corners[corner]))
+    }
+}
+
 /// The corners of a box, with the bits of their index for x, y and z.
 pub(crate) fn corners_of([low, high]: [DVec3; 2]) -> [DVec3; 8] {
     std::array::from_fn(|corner| {
@@ -24,11 +33,8 @@ pub(crate) fn corners_of([low, high]: [DVec3; 2]) -> [DVec3; 8] {
 /// The edges of boxes, the fainter the more there are.
 pub(crate) fn of_cells(cells: &[[DVec3; 2]]) -> impl Iterator<Item = Line> {
     let color = [0.15, 0.9, 0.45, (4.0 / (cells.len() as f32).sqrt()).clamp(0.03, 0.8)];
-    let edges = (0..8).flat_map(|corner| [1, 2, 4].map(|bit| [corner, corner | bit])).filter(|[from, to]| from != to);
-    let drawn = cells.iter().step_by((12 * cells.len()).div_ceil(MOST_EDGES).max(1)).map(|&cell| corners_of(cell));
-    drawn.flat_map(move |corners| {
-        edges.clone().map(move |edge| Line { ends: edge.map(|corner| corners[corner]), color })
-    })
+    let drawn = cells.iter().step_by((12 * cells.len()).div_ceil(MOST_EDGES).max(1));
+    drawn.flat_map(|&cell| Line::edges_of(cell)).map(move |ends| Line { ends, color })
 }
 
 /// The columns of particles that look the same, given a second of their velocity to reach ahead by.

@@ -118,7 +118,7 @@ impl Renderer {
     ///
     /// A group whose texture is not loaded is drawn with its built-in sprite.
     pub fn load_textures(&mut self, world: &World, effect: EffectId, folder: &Path) -> Vec<TextureWarning> {
-        self.particles.pictures.load(&self.kit, world, effect, folder)
+        self.particles.pictures.load(&self.kit, world, effect, (folder, &|_| true))
     }
 
     /// The same for every effect of a scene whose own file is in `folder`. Each warning comes with its effect's file.
@@ -129,10 +129,22 @@ impl Renderer {
             .collect();
         let load = |(effect, file): (_, &str)| {
             let file = folder.join(file.replace('\\', "/"));
-            let warnings = self.load_textures(scene.world(), effect, file.parent().unwrap_or(folder));
+            let may_read = |path: &Path| scene.library().may_read(path);
+            let warnings = self.particles.pictures.load(
+                &self.kit,
+                scene.world(),
+                effect,
+                (file.parent().unwrap_or(folder), &may_read),
+            );
             warnings.into_iter().map(move |warning| (file.clone(), warning))
         };
         effects.into_iter().flat_map(load).collect()
+    }
+
+    /// The changes to a scene after which its textures must be loaded again.
+    pub fn texture_changes() -> glimt_doc::Filter {
+        let fields = ["renderer/texture", "renderer/atlas", "effect", "collider", "id"];
+        fields.into_iter().fold(glimt_doc::Filter::all(), glimt_doc::Filter::field)
     }
 
     /// What the last picture took.

@@ -22,6 +22,9 @@ pub struct TextureWarning {
     sprite: String,
 }
 
+/// The folder of an effect, and which files it may name.
+pub(crate) type Source<'a> = (&'a Path, &'a dyn Fn(&Path) -> bool);
+
 #[derive(Clone, Debug)]
 pub(crate) struct Picture {
     pub view: wgpu::TextureView,
@@ -36,9 +39,11 @@ impl Picture {
         Self { view: textures::upload(kit, image, levels, true), atlas }
     }
 
-    fn load(kit: &Kit, look: &Renderer, name: &str, folder: &Path) -> Result<Self, String> {
+    fn load(kit: &Kit, look: &Renderer, name: &str, (folder, may_read): Source) -> Result<Self, String> {
         let folder = std::path::absolute(folder.join(".")).unwrap_or_default();
-        let path = Renderer::texture_paths(&folder, name).find(|path| path.is_file()).ok_or("the file is missing")?;
+        let path = Renderer::texture_paths(&folder, name)
+            .find(|path| may_read(path) && path.is_file())
+            .ok_or("the file is missing")?;
         let file = BufReader::new(File::open(path).map_err(|error| error.to_string())?);
         let mut image = textures::decode(kit, file).map_err(|error| error.to_string())?;
         for pixel in image.pixels_mut().filter(|pixel| pixel[3] < 255) {
@@ -57,14 +62,14 @@ pub(crate) struct Pictures {
 }
 
 impl Pictures {
-    pub fn load(&mut self, kit: &Kit, world: &World, effect: EffectId, folder: &Path) -> Vec<TextureWarning> {
+    pub fn load(&mut self, kit: &Kit, world: &World, effect: EffectId, source: Source) -> Vec<TextureWarning> {
         self.loaded.retain(|&(owner, ..)| owner != effect && world.effect(owner).is_some());
         let looks = world.effect(effect).into_iter().flat_map(|effect| &effect.groups).map(|group| &group.renderer);
         let distinct: HashMap<_, _> =
             looks.filter_map(|look| Some(((look.texture.as_ref()?, look.atlas), look))).collect();
         let mut warnings = Vec::new();
         for ((name, _), look) in distinct {
-            match Picture::load(kit, look, name, folder) {
+            match Picture::load(kit, look, name, source) {
                 Ok(picture) => self.loaded.push((effect, name.clone(), picture)),
                 Err(cause) => warnings.push(TextureWarning {
                     name: name.clone(),

@@ -16,24 +16,38 @@ pub(crate) struct Files {
     /// The scene's own file, if it has one.
     pub main: String,
     /// The file of the effect that it stands for, if it does.
-    opened_effect: String,
+    pub opened_effect: String,
+    /// The data that each file had when it was last read or written, as JSON.
+    pub saved: BTreeMap<String, Arc<str>>,
+    /// Anything but a file has changed the document.
+    pub is_edited: bool,
     /// Why each file could not be read when it was last tried.
     failures: BTreeMap<String, Error>,
 }
 
 impl Files {
     pub fn new(library: Arc<dyn Library>) -> Self {
-        Self { library, main: String::new(), opened_effect: String::new(), failures: BTreeMap::new() }
+        let (main, opened_effect, saved, is_edited, failures) = Default::default();
+        Self { library, main, opened_effect, saved, is_edited, failures }
+    }
+}
+
+pub(crate) fn check_effect(format: &Format, value: Value) -> Result<Value, Error> {
+    match is_scene(&value) {
+        true => Err(Error::new(Fault::WrongType, "", "this is a scene, where an effect is needed")),
+        false => Effect::from_value(value.clone(), format.registry()).map(|_| value),
     }
 }
 
 /// The checked data of an effect's file.
 pub(crate) fn read_effect(library: &dyn Library, format: &Format, file: &str) -> Result<Value, Error> {
-    let check = |value: Value| match is_scene(&value) {
-        true => Err(Error::new(Fault::WrongType, "", "this is a scene, where an effect is needed")),
-        false => Effect::from_value(value.clone(), format.registry()).map(|_| value),
-    };
-    library.document(file).and_then(check).map_err(|error| library.located(file, error))
+    library.document(file).and_then(|value| check_effect(format, value)).map_err(|error| library.located(file, error))
+}
+
+/// What the schema of a running scene would let through.
+pub(crate) fn check_scene(value: &Value) -> Result<(), Error> {
+    check_version(value)?;
+    value.get(FILES).map_or(Ok(()), |_| Err(Error::new(Fault::UnknownField, FILES, unknown_name("field", FILES, []))))
 }
 
 /// The file that an item was read from, or nothing for the scene's own, and its path there.
@@ -54,7 +68,7 @@ impl Scene {
             scene.reload(file)?;
         } else {
             scene.files.opened_effect = file.into();
-            scene.read_effect(file)?;
+            scene.reload(file)?;
             scene.set_value(json!({ "nodes": [{ "effect": { "file": file, "seed": 0 } }] }))?;
         }
         scene.document.clear_history();
@@ -63,10 +77,7 @@ impl Scene {
 
     /// Makes the scene equal to the data of a scene file, in one transaction that changes only what differs.
     pub fn set_value(&mut self, value: Value) -> Result<(), Error> {
-        check_version(&value)?;
-        if value.get(FILES).is_some() {
-            return Err(Error::new(Fault::UnknownField, FILES, unknown_name("field", FILES, [])));
-        }
+        check_scene(&value)?;
         self.edit(format!("Load {}", self.files.main).trim_end(), |edit| {
             edit.origin = Origin::FILE;
             edit.replace(Id::ROOT, value, &[FILES])
@@ -107,7 +118,7 @@ impl Scene {
     }
 
     /// The effect that it was opened from, if it was.
-    fn only_effect(&self) -> Option<Id> {
+    pub fn only_effect(&self) -> Option<Id> {
         self.document.effect_named(&self.files.opened_effect)
     }
 
@@ -136,7 +147,7 @@ impl Scene {
 
     /// Takes in every file that has been saved since the last call, and returns their names. Call it in each frame.
     ///
-    /// A file is compared with what the scene has, and the differences are one transaction, so live particles survive.
+    /// What has changed in a file is one transaction, so live particles and edits that were never saved survive.
     /// If it is broken, the last good state runs on, and the error is among the [`Self::problems`].
     pub fn reload_changed(&mut self) -> Vec<String> {
         let changed = self.files.library.changed();
@@ -162,32 +173,13 @@ impl Scene {
 
     fn reload(&mut self, file: &str) -> Result<(), Error> {
         let library = self.files.library.clone();
-        let outcome = match file == self.files.main {
-            true => library.document(file).and_then(|value| match is_scene(&value) {
-                true => self.set_value(value),
-                false => Err(Error::new(Fault::Missing, "", "a scene needs the field \"nodes\"")),
-            }),
-            false => self.read_effect(file),
-        };
+        let outcome = library.document(file).and_then(|value| self.merge_file(file, value));
         let outcome = outcome.map_err(|error| library.located(file, error));
         match &outcome {
             Ok(()) => self.files.failures.remove(file),
             Err(error) => self.files.failures.insert(file.into(), error.clone()),
         };
         outcome
-    }
-
-    fn read_effect(&mut self, file: &str) -> Result<(), Error> {
-        let mut value = read_effect(&*self.files.library, &self.format, file)?;
-        value["id"] = file.into();
-        self.document.edit(format!("Load {file}"), |edit| {
-            let known = edit.effect_named(file);
-            (edit.origin, edit.undoable) = (Origin::FILE, known.is_some());
-            match known {
-                Some(effect) => edit.replace(effect, value, &[]),
-                None => edit.insert(Id::ROOT, FILES, None, value).map(drop),
-            }
-        })
     }
 
     /// Reads the effects that nodes have come to name.
@@ -209,6 +201,8 @@ impl Scene {
         for (node, _, file, _) in self.cast.effects.players() {
             match (self.document.effect_named(file), failures.get(file)) {
                 (Some(_), None) => {}
+                // It has come from a peer.
+                (Some(_), _) if !self.files.saved.contains_key(file) => {}
                 (_, Some(error)) if error.fault != Fault::Unreadable => problems.push(error.clone()),
                 (_, Some(error)) => about_items.push((node, named_at("effect/file", error))),
                 (None, None) => about_items

@@ -15,7 +15,9 @@ pub mod format;
 mod graph;
 mod library;
 pub mod model;
+mod picking;
 pub mod report;
+mod saving;
 mod scene;
 
 pub use drawing::{Drawing, DrawnLayer, DrawnLight, DrawnMesh, Picked, Viewpoint};

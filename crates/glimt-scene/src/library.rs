@@ -38,6 +38,11 @@ pub trait Library: Send + Sync {
         true
     }
 
+    /// Whether a file on disk is one that the scene may name.
+    fn may_read(&self, path: &std::path::Path) -> bool {
+        true
+    }
+
     /// Says where errors are whose paths lie in a file.
     fn locate(&self, name: &str, errors: &mut [Error]) {
         errors.iter_mut().filter(|_| !name.is_empty()).for_each(|error| error.file = Some(name.into()));

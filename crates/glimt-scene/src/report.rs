@@ -28,6 +28,9 @@ pub struct GroupCost {
     pub instances: usize,
     /// The most particles that those may hold together.
     pub capacity: u64,
+    /// How many are alive now.
+    #[serde(skip)]
+    pub alive: usize,
     /// The most that were alive at the end of a frame.
     pub peak: usize,
     /// Births.
@@ -111,7 +114,8 @@ pub fn settling_time(effect: &Effect) -> f64 {
     (start + lives.sum::<f64>() + 1.0).ceil().clamp(2.0, 60.0)
 }
 
-struct Meter {
+/// Counts what the effects cost that a scene had when it was made.
+pub struct Meter {
     cost: Cost,
     /// Each instance, and the row of each of its groups.
     instances: Vec<(InstanceId, Vec<usize>)>,
@@ -162,10 +166,30 @@ impl Meter {
             }
         }
         for (group, &(alive, bytes)) in self.cost.groups.iter_mut().zip(&sums) {
+            group.alive = alive;
             (group.peak, group.peak_bytes) = (group.peak.max(alive), group.peak_bytes.max(bytes));
         }
         self.cost.peak = self.cost.peak.max(sums.iter().map(|sum| sum.0).sum());
         self.cost.peak_bytes = self.cost.peak_bytes.max(sums.iter().map(|sum| sum.1).sum());
+    }
+
+    /// Looks at a scene after some seconds of it have passed. The times are those of these seconds alone.
+    pub fn look(&mut self, scene: &Scene, seconds: f64) -> &Cost {
+        self.read(&scene.world);
+        if seconds > 0.0 {
+            self.take_times(&scene.world, seconds * FRAME_RATE as f64);
+        }
+        &self.cost
+    }
+
+    /// Shares the time that each group has taken since the last call among some frames.
+    fn take_times(&mut self, world: &World, frames: f64) {
+        self.cost.groups.iter_mut().for_each(|group| group.ms = 0.0);
+        for (&(effect, group), (row, before)) in &mut self.spent {
+            let now = world.time_spent(effect, group).unwrap_or(*before);
+            self.cost.groups[*row].ms +=
+                now.saturating_sub(std::mem::replace(before, now)).as_secs_f64() * 1e3 / frames;
+        }
     }
 
     fn run(mut self, world: &mut World, seconds: Option<f64>, mut after_frame: impl FnMut(usize)) -> Cost {
@@ -188,9 +212,7 @@ impl Meter {
             after_frame(frames);
         }
         world.time_groups(None);
-        for (&(effect, group), &(row, before)) in &self.spent {
-            self.cost.groups[row].ms += ms_each(world.time_spent(effect, group).unwrap_or(before) - before, frames);
-        }
+        self.take_times(world, frames as f64);
         self.cost.groups.sort_by(|a, b| (&a.effect, a.group).cmp(&(&b.effect, b.group)));
         Cost { seconds, dropped: self.cost.groups.iter().map(|group| group.dropped).sum(), ..self.cost }
     }
@@ -205,13 +227,15 @@ impl Scene {
     /// `after_frame` is told how many frames there are in all.
     pub fn measure(&mut self, seconds: Option<f64>, after_frame: impl FnMut(usize)) -> Cost {
         self.update();
-        let cost = Meter::new(&self.world, self.instances().map(|(_, file, instance)| (file, instance))).run(
-            &mut self.world,
-            seconds,
-            after_frame,
-        );
+        let cost = self.meter().run(&mut self.world, seconds, after_frame);
         self.advance(0.0);
         cost
+    }
+
+    /// Starts to time its groups, for a host that lets it run.
+    pub fn meter(&mut self) -> Meter {
+        self.world.time_groups(Some(now));
+        Meter::new(&self.world, self.instances().map(|(_, file, instance)| (file, instance)))
     }
 
     /// Counts what it has.

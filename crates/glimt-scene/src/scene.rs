@@ -301,6 +301,7 @@ impl Scene {
 
     fn follow(&mut self, set: &ChangeSet) {
         self.graph.follow((&self.document, set), &*self.files.library, |id, node| self.cast.note(id, node));
+        self.files.is_edited |= set.origin != glimt_doc::Origin::FILE;
         let mut effects = std::collections::BTreeSet::new();
         for change in &set.changes {
             match change {

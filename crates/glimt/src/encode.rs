@@ -37,7 +37,12 @@ pub struct Encoded {
 }
 
 /// `value` is the effect's data, as it is to be spelt.
-fn encode_value(effect: &Effect, value: Value, registry: &Registry, encoding: Encoding) -> Result<Encoded, Vec<Error>> {
+pub(crate) fn encode_value(
+    effect: &Effect,
+    value: Value,
+    registry: &Registry,
+    encoding: Encoding,
+) -> Result<Encoded, Vec<Error>> {
     let for_spark = |encoding| {
         glimt_spark::export(effect, registry, encoding)
             .map(|export| Encoded { bytes: export.bytes, warnings: export.warnings })

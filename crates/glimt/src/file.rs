@@ -39,7 +39,7 @@ fn read_effect(
     registry: &Registry,
     check: impl FnOnce(&mut Loaded) -> Result<(), Error>,
 ) -> Result<Loaded, Error> {
-    let read::Document { value, text, is_checked, warnings } = read::Document::read(bytes)?;
+    let read::Document { value, text, is_checked, warnings, .. } = read::Document::read(bytes)?;
     if is_scene(&value) {
         return Err(Error::new(Fault::WrongType, "", "this is a scene, which `glimt::open` reads"));
     }
@@ -78,14 +78,18 @@ pub fn open(path: impl AsRef<Path>) -> Result<Scene, Error> {
 
 /// The same with a world's settings, and an application's own components.
 pub fn open_with(path: impl AsRef<Path>, world: Settings, components: Components) -> Result<Scene, Error> {
-    let (folder, name) = Folder::of(path.as_ref());
-    let settings = SceneSettings { world, components, library: Arc::new(folder) };
-    let (node, look) = if read::is_model(path.as_ref()) {
+    open_in(path.as_ref(), SceneSettings { world, components, library: Arc::new(Folder::of(path.as_ref()).0) })
+}
+
+/// The same where the library is that of the file's folder.
+pub(crate) fn open_in(path: &Path, settings: SceneSettings) -> Result<Scene, Error> {
+    let name = Folder::of(path).1;
+    let (node, look) = if read::is_model(path) {
         settings.library.asset(AssetKind::Mesh, &name)?;
         let is_animated = settings.library.model(&name).is_some_and(|model| !model.clips().is_empty());
         let node = json!({ "mesh": { "type": "mesh", "file": name }, "animation": is_animated.then(|| json!({})) });
         (node, json!({ "background": "#aab3c0", "sky": "#b4bac4", "ground": "#66625c", "bloom": 0 }))
-    } else if read::is_drawing(path.as_ref()) {
+    } else if read::is_drawing(path) {
         settings.library.layer(&name)?;
         (json!({ "vectors": { "file": name } }), json!({ "background": "#ffffff" }))
     } else {

@@ -9,6 +9,7 @@ use glimt_doc::{Jsonc, MAX_BYTES};
 use serde_json::Value;
 
 use crate::effect::{AssetKind, Assets, Renderer};
+use crate::fence::Fence;
 use crate::model::Model;
 use crate::scene::Library;
 use crate::vector::Layer;
@@ -71,13 +72,22 @@ struct State {
 #[derive(Debug)]
 pub struct Folder {
     root: PathBuf,
+    fence: Option<Fence>,
+    /// Otherwise its effects and scenes come from a server.
+    pub(crate) reads_documents: bool,
     state: Mutex<State>,
 }
 
 impl Folder {
     /// Names are relative to `root`, and may lead out of it.
     pub fn new(root: impl Into<PathBuf>) -> Self {
-        Self { root: root.into(), state: Mutex::default() }
+        Self { root: root.into(), fence: None, reads_documents: true, state: Mutex::default() }
+    }
+
+    /// The same, refusing every name or link that leads out of it. A document that others can edit needs that.
+    #[must_use]
+    pub fn confined(self) -> Self {
+        Self { fence: Some(Fence::new(&self.root)), ..self }
     }
 
     /// The folder of a file, and that file's name there.
@@ -105,9 +115,15 @@ impl Folder {
     fn read<T>(&self, name: &str, kind: Kind, take: impl FnOnce(&Content) -> T) -> Result<T, Error> {
         let path = read::beside(&self.root, name);
         let in_file = |error: Error| if error.file.is_some() { error } else { error.in_file(path.display()) };
+        self.fence.as_ref().map_or(Ok(()), |fence| fence.check_name(&path)).map_err(in_file)?;
+        if kind == Kind::Document && !self.reads_documents {
+            return Err(read::unreadable("the server could not read it").in_file(name));
+        }
         let load = || {
+            self.fence.as_ref().map_or(Ok(()), |fence| fence.check(&path))?;
             let mut content = Content::default();
             let mut reading = read::Reading::new(&path);
+            reading.fence = self.fence.as_ref();
             match kind {
                 Kind::Mesh => {
                     let model = reading.model();
@@ -160,9 +176,15 @@ impl Library for Folder {
         else {
             return false;
         };
-        let paths: Vec<_> = Renderer::texture_paths(file.parent().unwrap_or(&file), texture).collect();
-        self.watch(&paths[0].to_string_lossy(), Kind::Texture, &paths);
-        paths.iter().any(|path| path.is_file())
+        let is_within = |path: &PathBuf| self.fence.as_ref().is_none_or(|fence| fence.check_name(path).is_ok());
+        let paths: Vec<_> =
+            Renderer::texture_paths(file.parent().unwrap_or(&file), texture).filter(is_within).collect();
+        paths.first().into_iter().for_each(|first| _ = self.watch(&first.to_string_lossy(), Kind::Texture, &paths));
+        paths.iter().any(|path| self.may_read(path) && path.is_file())
+    }
+
+    fn may_read(&self, path: &Path) -> bool {
+        self.fence.as_ref().is_none_or(|fence| fence.check(path).is_ok())
     }
 
     fn locate(&self, name: &str, errors: &mut [Error]) {

@@ -24,12 +24,18 @@
 //!
 //! A [`Scene`] puts effects among meshes and colliders, and comes from [`open`].
 //!
-//! The feature `gpu` adds simulation with wgpu, `render` drawing with it too, and `rayon` the default threads. All are on by default.
+//! The feature `gpu` adds simulation with wgpu, `render` drawing with it too, `rayon` the default threads, `write` files that
+//! appear whole, and `live` saving and sharing. All are on by default. `tls` lets a client join `wss://` addresses.
 
 mod encode;
 pub mod examples;
+mod fence;
 mod file;
 mod folder;
+#[cfg(feature = "write")]
+mod pending;
+#[cfg(feature = "live")]
+mod project;
 mod read;
 
 pub use encode::{Encoded, Encoding, convert, encode};
@@ -40,6 +46,8 @@ pub use glimt_doc::{Error, Fault, Place};
 #[cfg(feature = "gpu")]
 pub use glimt_gpu as gpu;
 pub use glimt_kernel::{Isa, UnknownIsa};
+#[cfg(feature = "live")]
+pub use glimt_live as live;
 #[cfg(feature = "render")]
 pub use glimt_render as render;
 pub use glimt_scene::{Scene, SceneSettings, agents, model, report};
@@ -52,13 +60,18 @@ pub use glimt_sim::{
     effect, extend, modules,
 };
 pub use glimt_vector as vector;
+#[cfg(feature = "write")]
+pub use pending::{Pending, folder_of};
+#[cfg(feature = "live")]
+pub use project::{News, Project};
 pub use read::{load_layer, load_mesh};
 
 /// Documents: their transactions, change sets and listeners.
 pub mod doc {
+    pub use glimt_doc::schema::{Field, Kind};
     pub use glimt_doc::{
-        Change, ChangeSet, Difference, Document, Filter, Heard, Id, Json, Link, ListenerId, Origin, Rank, Reference,
-        Schema, Spot, Subscription, Transaction, unknown_name,
+        Change, ChangeSet, Difference, Document, Filter, Heard, Id, Json, Limits, Link, ListenerId, Origin, Rank,
+        Reference, Schema, Spot, Squash, Subscription, Transaction, path, unknown_name,
     };
 }
 

@@ -6,8 +6,10 @@ mod drawing;
 mod drawings;
 mod floor;
 mod keeping;
+mod panels;
 mod quality;
 mod scenes;
+mod sharing;
 mod tree;
 mod workloads;
 
@@ -23,8 +25,8 @@ use serde_json::{Value, json};
 
 use crate::dump;
 use crate::engine::Engine;
-use crate::output::Pending;
 use crate::stage;
+use glimt::Pending;
 use workloads::{Timing, Workload};
 
 const TIMED_DRAWS: u32 = 20;
@@ -74,6 +76,8 @@ fn measure(workload: Workload, count: usize, engine: &Engine, dump: Option<&Path
         Workload::Map => drawing::map,
         Workload::Sprites => drawing::sprites,
         Workload::Passes => drawing::passes,
+        Workload::Serve => sharing::serve,
+        Workload::Panels => panels::panels,
         _ => return measure_particles(workload, count, engine, dump),
     };
     if dump.is_some() {

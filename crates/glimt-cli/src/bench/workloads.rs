@@ -54,6 +54,10 @@ pub enum Workload {
     Sprites,
     /// Draws meshes with shadows and outlines, and tells the share of each
     Passes,
+    /// Edits through a server and its log: commits a second, and the delay to a peer
+    Serve,
+    /// Lays out the editor's panels, while it is idle, a value is dragged and nodes are added
+    Panels,
 }
 
 /// How a workload is timed.
@@ -82,6 +86,8 @@ impl Workload {
             Self::Transforms | Self::Lines => &[1_000_000],
             Self::Map => &[5_000_000],
             Self::Passes => &[400],
+            Self::Serve => &[20_000],
+            Self::Panels => &[100_000, 100],
             Self::Commits => &[1_000_000, 1000],
         }
     }

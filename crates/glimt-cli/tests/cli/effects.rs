@@ -236,7 +236,7 @@ fn models_and_cells_are_drawn() {
 fn every_workload_runs_at_about_its_count() {
     let folder = Folder::new();
     let results: Vec<Value> = serde_json::from_str(&folder.succeed("bench --count 4000 --json")).unwrap();
-    assert_eq!(results.len(), 21);
+    assert_eq!(results.len(), 23);
     assert!(results[13..].iter().all(|result| result["ms"].as_f64() > Some(0.0)));
     for result in &results[..13] {
         let [particles, ms, bytes] = ["particles", "ms", "bytes_per_particle"].map(|key| result[key].as_f64().unwrap());

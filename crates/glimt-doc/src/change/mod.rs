@@ -7,38 +7,48 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 pub use rank::Rank;
-pub(crate) use squash::Squash;
+pub use squash::Squash;
 
 use crate::Json;
 
+/// A field that is `null` is there, unlike one that is left out.
+fn given<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Json>, D::Error> {
+    Json::deserialize(deserializer).map(Some)
+}
+
 /// An item of a document: its root, or an object in a list. It is never given to another item, and an item that an
 /// undo brings back has its old one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Id(pub u64);
 
 impl Id {
     /// The document itself.
     pub const ROOT: Self = Self(0);
+
+    /// All are below this, so that any language's numbers hold them.
+    pub const LIMIT: u64 = 1 << 52;
 }
 
 /// Where an item is.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Spot {
     /// The item that holds it.
     pub parent: Id,
     /// The field of that item.
     pub list: Arc<str>,
     /// Its index there, just before the commit that it left in or just after the one that it came in.
+    #[serde(default)]
     pub index: usize,
     /// Its order there. Unlike the index, this holds across a squashed set.
     pub rank: Rank,
 }
 
 /// A reference, from both its ends.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Link {
     /// The item that refers.
     pub from: Id,
@@ -49,11 +59,21 @@ pub struct Link {
 }
 
 /// One change. An item's value here leaves out the items inside it, which have changes of their own.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
 #[expect(missing_docs, reason = "the variants say what their fields are")]
 pub enum Change {
     /// A field of an item has another value. While it is absent, it counts as its `default`.
-    Set { item: Id, field: Arc<str>, before: Option<Json>, after: Option<Json>, default: Option<Json> },
+    Set {
+        item: Id,
+        field: Arc<str>,
+        #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
+        before: Option<Json>,
+        #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
+        after: Option<Json>,
+        #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
+        default: Option<Json>,
+    },
     /// An item is new.
     Insert { item: Id, to: Spot, value: Json },
     /// An item is gone.
@@ -117,7 +137,7 @@ impl Change {
 }
 
 /// What a transaction came from. Programs can name their own.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Origin(pub Cow<'static, str>);
 
 impl Origin {
@@ -131,6 +151,8 @@ impl Origin {
     pub const LISTENER: Self = Self::named("listener");
     /// A file that was read, for the first time or again.
     pub const FILE: Self = Self::named("file");
+    /// An edit that was made in another program.
+    pub const PEER: Self = Self::named("peer");
     /// A squash of sets with different origins.
     pub const MIXED: Self = Self::named("mixed");
 
@@ -153,7 +175,7 @@ impl fmt::Display for Origin {
 }
 
 /// All that one commit changed. The changes happen at once, so their order means nothing.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ChangeSet {
     /// The document's revision after it.
     pub revision: u64,

@@ -1,5 +1,6 @@
 //! The order of items in a list.
 
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::Id;
@@ -8,8 +9,26 @@ use super::Id;
 const GAP: i64 = 1 << 20;
 
 /// Items are sorted by their ranks. There is always room between two, so no change to a list touches its other items.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(into = "Vec<i64>", try_from = "Vec<i64>")]
 pub struct Rank(SmallVec<[i64; 2]>);
+
+impl From<Rank> for Vec<i64> {
+    fn from(rank: Rank) -> Self {
+        rank.0.into_vec()
+    }
+}
+
+impl TryFrom<Vec<i64>> for Rank {
+    type Error = &'static str;
+
+    fn try_from(digits: Vec<i64>) -> Result<Self, Self::Error> {
+        match digits.len() > 1 && digits.iter().all(|digit| digit.unsigned_abs() < 2 * Id::LIMIT) {
+            true => Ok(Self(SmallVec::from_slice(&digits))),
+            false => Err("a rank is two or more whole numbers below 2^53, and ends in its item's id"),
+        }
+    }
+}
 
 impl Rank {
     /// A rank for `item` above `low` and below `high`. It ends in the id, so no two are equal.

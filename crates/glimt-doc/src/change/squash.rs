@@ -25,8 +25,9 @@ enum Net {
     Whole([Option<(Spot, Json)>; 2]),
 }
 
+/// Joins change sets as they come. See [`ChangeSet::squash`].
 #[derive(Debug, Default)]
-pub(crate) struct Squash {
+pub struct Squash {
     header: Option<ChangeSet>,
     items: Table<Id, Net>,
     /// Whether each was made or broken.
@@ -126,10 +127,11 @@ impl Net {
 }
 
 impl Squash {
-    pub fn is_unused(&self) -> bool {
+    pub(crate) fn is_unused(&self) -> bool {
         self.header.is_none()
     }
 
+    /// Adds the next.
     pub fn add(&mut self, set: &ChangeSet) {
         let header = self.header.get_or_insert_with(|| set.with(Vec::new()));
         header.revision = set.revision;
@@ -155,6 +157,7 @@ impl Squash {
         }
     }
 
+    /// What they all come to.
     pub fn finish(self) -> ChangeSet {
         let mut set = self.header.unwrap_or_default();
         self.items.into_iter().for_each(|(item, net)| net.finish(item, &mut set.changes));

@@ -26,16 +26,30 @@ pub(super) fn depth_of(value: &Value) -> usize {
     }
 }
 
-/// Refuses fields that nest too deep to be stored.
-pub(super) fn check_depth(fields: &Value) -> Result<(), Error> {
-    match depth_of(fields) > MAX_FIELD_DEPTH {
-        true => Err(Error::new(
-            Fault::TooLarge,
-            "",
-            format!("the fields of one item nest more than {MAX_FIELD_DEPTH} deep"),
-        )),
-        false => Ok(()),
+/// Refuses a path that no item's fields could be deep enough for.
+pub(super) fn check_steps(field: &str) -> Result<(), Error> {
+    if field.matches('/').count() < MAX_FIELD_DEPTH { Ok(()) } else { Err(too_deep()) }
+}
+
+/// Refuses what cannot be the own fields of one item.
+pub(super) fn check_own(fields: &mut Value) -> Result<(), Error> {
+    let mut list = None;
+    take_lists(fields, &Trail::Start, &mut |key, _| list = Some(key));
+    match list {
+        Some(key) => {
+            Err(Error::new(Fault::WrongType, key, "each object of a list is an item, and is inserted by itself"))
+        }
+        None if fields.is_object() => check_depth(fields),
+        None => Err(Error::new(Fault::WrongType, "", "expected an object")),
     }
+}
+
+fn too_deep() -> Error {
+    Error::new(Fault::TooLarge, "", format!("the fields of one item nest more than {MAX_FIELD_DEPTH} deep"))
+}
+
+fn check_depth(fields: &Value) -> Result<(), Error> {
+    if depth_of(fields) > MAX_FIELD_DEPTH { Err(too_deep()) } else { Ok(()) }
 }
 
 /// The drafts of an object: its own first, and every other after that of its parent.

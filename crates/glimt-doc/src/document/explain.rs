@@ -1,6 +1,6 @@
 //! Compares two versions of a document by what they mean.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -35,6 +35,30 @@ impl Document {
         Versions { top, documents: [self, &later] }.explain(&set, &mut found)?;
         found.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(found)
+    }
+
+    /// [Follows](Self::follow) a set, and returns each of its changes by its path from the root.
+    pub fn follow_and_tell(&mut self, set: &ChangeSet) -> Result<Vec<Difference>, Error> {
+        let is_left = |change: &&Change| matches!(change, Change::Remove { .. } | Change::Move { .. });
+        let earlier: FxHashMap<_, _> =
+            set.changes.iter().filter(is_left).map(|change| (change.item(), self.path(change.item()))).collect();
+        self.follow(set)?;
+        let tell = |change: &Change| {
+            let (path, was) =
+                (path::join(&self.path(change.item()), change.field()), earlier.get(&change.item()).cloned());
+            let (kind, path, before, after) = match change {
+                Change::Set { .. } => ("set", path, change.before(), change.after()),
+                Change::Insert { .. } => ("insert", path, None, change.after()),
+                Change::Remove { .. } => ("remove", was?, change.before(), None),
+                Change::Move { from, to, .. } if was.as_ref() == Some(&path) => {
+                    ("move", path, Some(from.index.into()), Some(to.index.into()))
+                }
+                Change::Move { .. } => ("move", path.clone(), was.map(Into::into), Some(path.into())),
+                Change::Link(_) | Change::Unlink(_) => return None,
+            };
+            Some(Difference { kind, path, before, after })
+        };
+        Ok(set.changes.iter().filter_map(tell).collect())
     }
 }
 

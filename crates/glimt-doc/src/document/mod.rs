@@ -6,9 +6,12 @@ mod explain;
 mod history;
 mod list;
 mod matching;
+mod merge;
 mod names;
+mod patch;
 mod paths;
 mod references;
+mod rehearse;
 mod replace;
 mod settle;
 pub(crate) mod store;
@@ -26,7 +29,7 @@ pub use transaction::Transaction;
 
 use crate::json::{self, Json};
 use crate::listen::Listeners;
-use crate::schema::Schema;
+use crate::schema::{Field, Schema};
 use crate::{Change, ChangeSet, Error, Fault, Id, MAX_DEPTH, Spot, path};
 use history::History;
 use list::List;
@@ -99,6 +102,26 @@ impl Document {
     /// The items of a list, in order.
     pub fn items(&self, parent: Id, list: &str) -> impl DoubleEndedIterator<Item = Id> + Clone + use<'_> {
         self.store.list(parent, list).into_iter().flat_map(List::items)
+    }
+
+    /// The item at an index of a list.
+    pub fn item_at(&self, parent: Id, list: &str, index: usize) -> Option<Id> {
+        self.store.list(parent, list)?.get(index).map(crate::Rank::item)
+    }
+
+    /// The key and the length of each of an item's lists that is not empty.
+    pub fn lists(&self, item: Id) -> impl Iterator<Item = (&Arc<str>, usize)> {
+        self.store.lists(item).iter().map(|list| (&list.key, list.len()))
+    }
+
+    /// What the schema says of an item.
+    pub fn describe(&self, item: Id) -> Option<Field<'_>> {
+        Some(self.store.schema.field(self.store.record(item)?.role.class))
+    }
+
+    /// Makes it give new items ids from a range, so that they differ from those that others give theirs.
+    pub fn use_ids(&mut self, ids: std::ops::Range<u64>) {
+        self.store.ids = ids;
     }
 
     /// The items of all an item's lists, but for those of its own class, such as the children of a node.
@@ -190,10 +213,7 @@ impl Document {
 
     /// Follows another document: makes the changes of one of its sets, which cannot be undone here.
     pub fn follow(&mut self, set: &ChangeSet) -> Result<(), Error> {
-        self.edit(set.label.clone(), |edit| {
-            (edit.author, edit.origin, edit.undoable) = (set.author.clone(), set.origin.clone(), false);
-            edit.apply(set)
-        })?;
+        self.replay(set, set.origin.clone())?;
         self.revision = set.revision;
         Ok(())
     }

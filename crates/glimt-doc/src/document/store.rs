@@ -1,5 +1,6 @@
 //! The items of a document. Every write goes through [`Store::put`], which is how edits are recorded.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
@@ -73,7 +74,8 @@ pub(crate) struct Store {
     /// What the open transaction has touched, as it was before.
     pub journal: Table<Id, Option<Record>>,
     pub unsettled: Vec<Id>,
-    next_id: u64,
+    /// Those that are left for it to give out.
+    pub ids: Range<u64>,
 }
 
 pub(crate) fn gone(item: Id) -> Error {
@@ -93,13 +95,16 @@ impl Store {
             names: Names::default(),
             journal: Table::default(),
             unsettled: Vec::new(),
-            next_id: 1,
+            ids: 1..Id::LIMIT,
         }
     }
 
     pub fn new_id(&mut self) -> Id {
-        self.next_id += 1;
-        Id(self.next_id - 1)
+        // Past its range, one that is taken elsewhere is refused there.
+        let id =
+            (self.ids.start..).map(Id).find(|id| !self.items.contains_key(id)).expect("there are more ids than items");
+        self.ids.start = id.0 + 1;
+        id
     }
 
     pub fn record(&self, item: Id) -> Option<&Record> {
@@ -157,7 +162,9 @@ impl Store {
                 });
                 item.record = record;
                 self.unsettled.extend(std::mem::take(&mut item.is_settled).then_some(id));
-                self.next_id = self.next_id.max(id.0 + 1);
+                if self.ids.contains(&id.0) {
+                    self.ids.start = id.0 + 1;
+                }
             }
         }
         self.journal.entry(id).or_insert(old);

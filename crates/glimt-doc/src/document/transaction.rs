@@ -25,11 +25,13 @@ pub struct Transaction<'a> {
     pub origin: Origin,
     /// Whether it becomes a step of the document's history.
     pub undoable: bool,
+    /// It goes on with the last step of the history if that has its label, as the frames of a drag do.
+    pub continues: bool,
     pub(super) document: &'a mut Document,
     /// Items that no reference may be left to.
     guarded: FxHashSet<Id>,
     /// It replays changes, which must come out as they went in.
-    is_exact: bool,
+    pub(super) is_exact: bool,
 }
 
 impl Deref for Transaction<'_> {
@@ -51,7 +53,16 @@ impl Drop for Transaction<'_> {
 impl<'a> Transaction<'a> {
     pub(super) fn new(document: &'a mut Document, label: String) -> Self {
         let (author, guarded) = Default::default();
-        Self { label, author, origin: Origin::EDIT, undoable: true, document, guarded, is_exact: false }
+        Self {
+            label,
+            author,
+            origin: Origin::EDIT,
+            undoable: true,
+            continues: false,
+            document,
+            guarded,
+            is_exact: false,
+        }
     }
 
     /// Sets a field. It may lead through lists, as `emitters/0/flow` does. Items in the old value that the new one
@@ -88,6 +99,7 @@ impl<'a> Transaction<'a> {
             self.document.store.settle()?;
         }
         let (item, field) = if field.contains('/') { self.locate(item, field) } else { (item, field) };
+        draft::check_steps(field)?;
         let (is_key, is_whole) = (matches!(field, "" | "id" | "name"), field.is_empty());
         let write = |edit: &mut Self| {
             edit.refuse_steps_into_arrays(item, field)?;
@@ -179,9 +191,10 @@ impl<'a> Transaction<'a> {
         for change in &set.changes {
             match change {
                 Change::Set { item, field, after, .. } => {
+                    draft::check_steps(field)?;
                     let mut value = self.store.existing(*item)?.json.to_value();
                     json::put(&mut value, field, after.as_ref().map(Json::to_value));
-                    draft::check_depth(&value)?;
+                    draft::check_own(&mut value)?;
                     self.document.store.set_json(*item, Json::new(&value));
                 }
                 Change::Insert { item, .. } if self.contains(*item) => {
@@ -190,13 +203,18 @@ impl<'a> Transaction<'a> {
                 Change::Insert { item, to, .. } | Change::Move { item, to, .. } if to.rank.item() != *item => {
                     return Err(gone(to.rank.item()));
                 }
+                Change::Insert { item, .. } if item.0 >= Id::LIMIT => {
+                    return Err(Error::new(Fault::OutOfRange, "", "an id must be below 2^52"));
+                }
                 Change::Insert { item, to, value } => {
+                    draft::check_steps(&to.list).and_then(|()| draft::check_own(&mut value.to_value()))?;
                     self.document.store.put(*item, Some((Some(to.into()), value.clone())))
                 }
                 Change::Remove { item, .. } => {
                     self.refuse_root(*item).map(|()| self.document.store.put(*item, None))?
                 }
                 Change::Move { item, to, .. } => {
+                    draft::check_steps(&to.list)?;
                     self.refuse_root(*item).map(|()| self.document.store.set_seat(*item, to.into()))?
                 }
                 Change::Link(_) | Change::Unlink(_) => {}
@@ -213,7 +231,7 @@ impl<'a> Transaction<'a> {
             let mut step = vec![set.clone()];
             step.extend(self.document.react(reactions));
             if self.undoable {
-                self.document.history.add(step);
+                self.document.history.add(step, self.continues);
             }
         }
         Ok(set)

@@ -97,7 +97,7 @@ impl Schema {
         }
     }
 
-    fn narrowed(&self, id: ShapeId, limits: Limits) -> Limits {
+    pub(super) fn narrowed(&self, id: ShapeId, limits: Limits) -> Limits {
         [&self[id], self.shape(id)].iter().fold(limits, |Limits { min, max }, shape| Limits {
             min: min.max(shape.range[0].unwrap_or(min)),
             max: max.min(shape.range[1].unwrap_or(max)),
@@ -105,7 +105,7 @@ impl Schema {
     }
 
     /// It is as near to 1 as is allowed, since modules leave out what is 0.
-    fn stand_in(&self, id: ShapeId, limits: Limits) -> Value {
+    pub(super) fn stand_in(&self, id: ShapeId, limits: Limits) -> Value {
         let (shape, limits) = (self.shape(id), self.narrowed(id, limits));
         match (shape.choices.first(), shape.words.first(), shape.kinds.first().map(|&kind| KINDS[kind])) {
             (Some(&first), ..) => self.stand_in(first, limits),

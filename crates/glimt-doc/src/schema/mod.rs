@@ -14,6 +14,7 @@
 
 mod close;
 mod expressions;
+mod field;
 mod layout;
 mod meaning;
 mod validate;
@@ -25,6 +26,7 @@ use serde_json::Value;
 
 pub use close::{close, shorten_floats};
 pub use expressions::allow_expressions;
+pub use field::{Field, Kind};
 pub(crate) use layout::LONGEST_NAME;
 pub(crate) use meaning::Mention;
 pub use validate::Limits;
@@ -46,6 +48,7 @@ impl ShapeId {
 pub(crate) struct Shape {
     /// Its name in `$defs`.
     pub name: String,
+    description: String,
     target: Option<ShapeId>,
     /// Indices into [`KINDS`].
     kinds: Vec<usize>,
@@ -132,6 +135,7 @@ impl Schema {
         let fields = json["properties"].as_object();
         Shape {
             name: String::new(),
+            description: json["description"].as_str().unwrap_or_default().into(),
             target: json["$ref"].as_str().and_then(|target| self.class(target.strip_prefix("#/$defs/")?)),
             kinds: texts(&json["type"]).filter_map(|kind| KINDS.iter().position(|&known| known == kind)).collect(),
             range: ["minimum", "maximum"].map(|key| json[key].as_f64()),

@@ -115,6 +115,12 @@ impl Effect {
         Blueprint::new(self, registry, &[]).map(|blueprint| blueprint.plan.tables.wanted)
     }
 
+    /// The names that its parameters and its controllers' outputs have in expressions, and what each gives.
+    pub fn sources(&self, registry: &Registry) -> Result<Vec<(String, glimt_kernel::expression::Kind)>, Error> {
+        let shared = Blueprint::new(self, registry, &[])?.plan.tables.vocabulary.shared;
+        Ok(shared.into_iter().map(|(name, (kind, _))| (name, kind)).collect())
+    }
+
     /// The same with the defaults of its modules filled in.
     pub fn with_defaults(mut self, registry: &Registry) -> Self {
         for modifier in self.groups.iter_mut().flat_map(|group| &mut group.modifiers) {

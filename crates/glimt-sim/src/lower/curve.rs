@@ -34,6 +34,21 @@ impl Curve {
         Self { at, values }
     }
 
+    /// What a curve through some keys gives at some inputs, for an editor to draw.
+    pub fn preview(keys: &[[f32; 2]], smooth: bool, inputs: &[f32]) -> Vec<f32> {
+        // Tracing folds constants, so this is the very arithmetic of the particles.
+        let fold = || {
+            let (at, values) = keys.iter().map(|&[at, value]| (Float::from(at), vec![value.into()])).unzip();
+            let curve = Self { at, values };
+            inputs
+                .iter()
+                .filter_map(|&x| curve.value(x.into(), smooth)[0].0.constant_bits())
+                .map(f32::from_bits)
+                .collect()
+        };
+        if keys.is_empty() { Vec::new() } else { glimt_kernel::trace(fold).1 }
+    }
+
     /// From the first key to the last.
     pub fn span(&self) -> Float {
         (self.at[self.at.len() - 1] - self.at[0]).max(1e-20)

@@ -15,6 +15,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use document::Document;
 
 use crate::effect::{Assets, Mesh, VectorField};
+use crate::fence::Fence;
 use crate::model::Model;
 use crate::vector::Layer;
 use crate::{Error, Fault};
@@ -22,7 +23,7 @@ use crate::{Error, Fault};
 /// The largest model, drawing or table of particles, and the most that a model may name besides.
 const MAX_ASSET_BYTES: usize = 512 << 20;
 
-fn unreadable(message: impl ToString) -> Error {
+pub(crate) fn unreadable(message: impl ToString) -> Error {
     Error::new(Fault::Unreadable, "", message.to_string())
 }
 
@@ -73,6 +74,8 @@ pub(crate) fn is_drawing(path: &Path) -> bool {
 /// What comes of reading a file, besides its content.
 pub(crate) struct Reading<'a> {
     path: &'a Path,
+    /// What those that it names must be within.
+    pub fence: Option<&'a Fence>,
     /// The others that it names.
     pub files: Vec<PathBuf>,
     /// What was left out.
@@ -82,7 +85,7 @@ pub(crate) struct Reading<'a> {
 
 impl<'a> Reading<'a> {
     pub fn new(path: &'a Path) -> Self {
-        Self { path, files: Vec::new(), warnings: Vec::new(), spent: 0 }
+        Self { path, fence: None, files: Vec::new(), warnings: Vec::new(), spent: 0 }
     }
 
     fn warn(&mut self, warning: Error) {
@@ -112,9 +115,12 @@ impl<'a> Reading<'a> {
     /// The bytes of a file that it names.
     fn beside(&mut self, name: &str) -> Result<Vec<u8>, Error> {
         self.spend(0)?;
-        self.files.push(beside(self.path.parent().unwrap_or(self.path), name));
+        let path = beside(self.path.parent().unwrap_or(self.path), name);
         let named = |error: Error| Error { message: format!("its file {name:.200?}: {}", error.message), ..error };
-        let bytes = asset_bytes(&self.files[self.files.len() - 1]).map_err(named)?;
+        self.fence.map_or(Ok(()), |fence| fence.check_name(&path)).map_err(named)?;
+        self.files.push(path.clone());
+        let bytes =
+            self.fence.map_or(Ok(()), |fence| fence.check(&path)).and_then(|()| asset_bytes(&path)).map_err(named)?;
         self.spend(bytes.len()).map(|()| bytes)
     }
 

@@ -5,18 +5,17 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use glimt::Pending;
 use image::buffer::ConvertBuffer;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{RgbImage, RgbaImage};
 
-use crate::output::Pending;
-
 /// Browsers slow down a GIF whose frames are shorter than 2/100 s.
-pub const MAX_GIF_FPS: f64 = 50.0;
+pub(crate) const MAX_GIF_FPS: f64 = 50.0;
 
 /// A file name with a place for a number: `%d`, `%04d` or `####`.
 #[derive(Clone)]
-pub struct Pattern {
+pub(crate) struct Pattern {
     before: String,
     digits: usize,
     after: String,
@@ -42,7 +41,7 @@ impl Pattern {
 }
 
 #[derive(Clone)]
-pub enum Format {
+pub(crate) enum Format {
     Png,
     NumberedPngs(Pattern),
     Gif,
@@ -62,7 +61,7 @@ impl Format {
 
 /// What frames are like.
 #[derive(Clone, Copy)]
-pub struct Film {
+pub(crate) struct Film {
     pub size: [u32; 2],
     pub fps: f64,
     /// The number of the first.
@@ -70,30 +69,36 @@ pub struct Film {
     pub is_transparent: bool,
 }
 
+/// A file to write, in the format that its name asks for.
 #[derive(Clone)]
 pub struct Output {
+    /// Its name.
     pub path: PathBuf,
-    pub format: Format,
+    pub(crate) format: Format,
 }
 
-pub fn parse_output(text: &str) -> Result<Output, &'static str> {
-    let path = PathBuf::from(text);
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let format = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("png") => Pattern::parse(&name).map_or(Format::Png, Format::NumberedPngs),
-        Some("gif") => Format::Gif,
-        Some("mp4") => Format::Video("-f mp4 -crf 17 -movflags +faststart"),
-        Some("webm") => Format::Video("-f webm -crf 24 -b:v 0 -cpu-used 4 -row-mt 1"),
-        _ => return Err("it must end in .png, .gif, .mp4 or .webm"),
-    };
-    Ok(Output { path, format })
+impl std::str::FromStr for Output {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let path = PathBuf::from(text);
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let format = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("png") => Pattern::parse(&name).map_or(Format::Png, Format::NumberedPngs),
+            Some("gif") => Format::Gif,
+            Some("mp4") => Format::Video("-f mp4 -crf 17 -movflags +faststart"),
+            Some("webm") => Format::Video("-f webm -crf 24 -b:v 0 -cpu-used 4 -row-mt 1"),
+            _ => return Err("it must end in .png, .gif, .mp4 or .webm"),
+        };
+        Ok(Self { path, format })
+    }
 }
 
-pub type Frames<'a> = &'a mut dyn Iterator<Item = Result<RgbaImage>>;
+pub(crate) type Frames<'a> = &'a mut dyn Iterator<Item = Result<RgbaImage>>;
 
 impl Output {
     /// Encodes the frames. If any step fails, no file appears or changes.
-    pub fn write(&self, frames: Frames, film: Film) -> Result<()> {
+    pub(crate) fn write(&self, frames: Frames, film: Film) -> Result<()> {
         let files = match &self.format {
             Format::Png => frames.map(|frame| png(&self.path, &frame?, film)).collect::<Result<_>>()?,
             Format::NumberedPngs(pattern) => {
@@ -103,22 +108,22 @@ impl Output {
                     .map(|(frame, number)| png(&path(number), &frame?, film))
                     .collect::<Result<_>>()?
             }
-            Format::Gif => vec![Pending::with(&self.path, |file| gif(file, frames, film))?],
+            Format::Gif => vec![Pending::with(&self.path, |file| Ok(gif(file, frames, film)?))?],
             Format::Video(arguments) => vec![video(&self.path, arguments, frames, film)?],
         };
-        files.into_iter().try_for_each(Pending::finish)
+        Ok(files.into_iter().try_for_each(Pending::finish)?)
     }
 }
 
 fn png(path: &Path, frame: &RgbaImage, film: Film) -> Result<Pending> {
-    Pending::with(path, |file| {
+    Ok(Pending::with(path, |file| {
         let encoder = PngEncoder::new_with_quality(file, CompressionType::Fast, FilterType::Adaptive);
         Ok(if film.is_transparent {
             frame.write_with_encoder(encoder)
         } else {
             opaque(frame).write_with_encoder(encoder)
         }?)
-    })
+    })?)
 }
 
 fn opaque(frame: &RgbaImage) -> RgbImage {
