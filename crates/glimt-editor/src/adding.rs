@@ -10,6 +10,9 @@ use serde_json::{Value, json};
 use crate::desk::{self, Desk, name_of};
 use crate::theme::{in_words, rounded};
 
+/// A menu of more forms has several columns.
+const LONGEST_MENU: usize = 14;
+
 /// Whether items of a class are in the tree. The others, such as keys and actions, are inside their owner's inspector.
 pub fn is_in_tree(class: Field) -> bool {
     class.class() == "VectorShape" || class.forms()[0].field("name").is_some()
@@ -56,6 +59,7 @@ pub fn starter(document: &Document, owner: Id, field: Field, form: Field) -> Val
         }
     }
     match field.class() {
+        "Controller" if form.tag() == Some("split") => value["value"] = json!([0, 0, 0]),
         "Emitter" => value["flow"] = 100.into(),
         "Group" => value["emitters"] = json!([{ "type": "random", "flow": 100 }]),
         _ => {}
@@ -125,17 +129,22 @@ fn node_menu(ui: &mut Ui, document: &Document, (parent, list): (Id, &str), desk:
 
 /// A button for each form of a class. Returns the one that is chosen, and its name.
 pub fn choose_form<'a>(ui: &mut Ui, class: Field<'a>) -> Option<(Field<'a>, &'a str)> {
-    let buttons = |ui: &mut Ui| {
-        class.forms().into_iter().fold(None, |chosen, form| {
+    let column = |ui: &mut Ui, forms: &[Field<'a>]| {
+        ui.set_width(120.0);
+        forms.iter().fold(None, |chosen, &form| {
             let name = form.tag().unwrap_or(class.class());
             ui.button(in_words(name)).on_hover_text(form.description()).clicked().then_some((form, name)).or(chosen)
         })
     };
-    if class.forms().len() > 20 {
-        egui::ScrollArea::vertical().max_height(520.0).show(ui, buttons).inner
-    } else {
-        buttons(ui)
+    let (forms, layout) = (class.forms(), *ui.layout());
+    if forms.len() <= LONGEST_MENU {
+        return column(ui, &forms);
     }
+    let columns = forms.chunks(forms.len().div_ceil(forms.len().div_ceil(LONGEST_MENU)));
+    let row = |ui: &mut Ui| {
+        columns.fold(None, |chosen, forms| ui.with_layout(layout, |ui| column(ui, forms)).inner.or(chosen))
+    };
+    ui.horizontal_top(row).inner
 }
 
 fn item_menu(ui: &mut Ui, document: &Document, (parent, list, class): (Id, &str, Field), desk: &mut Desk) {

@@ -89,7 +89,11 @@ pub fn menu_bar(ui: &mut Ui, workbench: Option<&mut Workbench>, hears_keys: bool
             ui.menu_button(title, |ui| {
                 for (label, keys, is_enabled, command) in entries {
                     let keys = keys.map(|keys| ui.ctx().format_shortcut(&keys)).unwrap_or_default();
-                    if ui.add_enabled(is_enabled, Button::new(label).shortcut_text(keys)).clicked() {
+                    if ui
+                        .add_enabled(is_enabled, Button::new(&label).shortcut_text(keys))
+                        .accessible_name(label)
+                        .clicked()
+                    {
                         chosen = Some(command);
                     }
                 }

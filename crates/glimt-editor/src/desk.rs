@@ -40,7 +40,10 @@ pub fn name_of(document: &Document, item: Id) -> String {
     let has = ["light", "camera", "vectors", "collider"].into_iter().find(|&field| fields[field].is_object());
     let file = [&fields["effect"]["file"], &fields["mesh"]["file"], &fields["id"]].into_iter().find_map(Value::as_str);
     let kind = fields["type"].as_str().or(fields["mesh"]["type"].as_str()).or(has);
-    file.map_or_else(|| theme::in_words(kind.unwrap_or(class)), Into::into)
+    file.map_or_else(
+        || theme::in_words(kind.unwrap_or(class)) + if class == "Emitter" { " emitter" } else { "" },
+        Into::into,
+    )
 }
 
 impl Desk {
@@ -106,7 +109,15 @@ impl Desk {
             self.is_dragging |= is_held && outcome.is_ok();
             match outcome {
                 Ok(made) => (self.selection, self.message) = (made.unwrap_or(self.selection), Default::default()),
-                Err(error) => self.complain(error.to_string()),
+                Err(error) => {
+                    let (item, field) = scene.document().locate(Id::ROOT, &error.path);
+                    let place = format!("{} {}", name_of(scene.document(), item), field.replace(['/', '_'], " "));
+                    self.complain(if error.path.is_empty() {
+                        error.message
+                    } else {
+                        format!("{}: {}", place.trim_end(), error.message)
+                    });
+                }
             }
             context.request_repaint();
         }

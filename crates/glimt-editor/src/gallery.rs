@@ -81,6 +81,7 @@ impl Gallery {
         });
         for lost in &self.abandoned {
             ui.horizontal(|ui| {
+                ui.set_min_height(28.0);
                 let name = lost.file.file_name().unwrap_or_default().to_string_lossy();
                 ui.colored_label(theme::WARNING, format!("The editor ended while {name} was open."))
                     .on_hover_text(lost.file.display().to_string());

@@ -33,7 +33,7 @@ pub fn of_class(class: &str) -> Color32 {
         "Emitter" => Color32::from_rgb(130, 220, 150),
         "Modifier" => Color32::from_rgb(195, 150, 255),
         "Controller" => DRIVEN,
-        _ => Color32::from_gray(160),
+        _ => Color32::from_gray(215),
     }
 }
 

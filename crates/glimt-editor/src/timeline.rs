@@ -119,7 +119,11 @@ impl Timeline {
                 .clamp_existing_to_range(false)
                 .fixed_decimals(2)
                 .suffix(" s");
-            if ui.add(clock.update_while_editing(false).min_size(vec2(56.0, 18.0))).accessible_name("Time").changed() {
+            if ui
+                .add(clock.update_while_editing(false).min_size(vec2(56.0, 18.0)))
+                .accessible_name("Playhead")
+                .changed()
+            {
                 self.go_to(time);
             }
             ui.label("of");

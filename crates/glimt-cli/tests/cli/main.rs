@@ -3,4 +3,5 @@
 mod effects;
 mod pictures;
 mod scenes;
+mod serving;
 mod support;

@@ -67,7 +67,11 @@ impl Store {
                 Some(default) if value.is_object() => {
                     schema.spelt_out(class, &after, &field, value) == schema.spelt_out(class, &after, &field, default)
                 }
-                _ => default == Some(value) || (default.is_none() && self.is_idle_list(item, &field, value)),
+                // Unless it is what tells the form of its object, as `keys` does.
+                _ if default.is_none() && self.is_idle_list(item, &field, value) => {
+                    schema.class_in(class, &before, &field) == schema.class_in(class, &after, &field)
+                }
+                _ => default == Some(value),
             };
             match values {
                 [None, Some(only)] | [Some(only), None] if !exact && is_default(only) => {

@@ -83,15 +83,15 @@ impl Document {
         self.history = History::default();
     }
 
-    /// Whether what a change did is still so.
+    /// Whether nothing has since overwritten or reversed a change.
     fn still_holds(&self, change: &Change) -> bool {
         match (change, self.store.record(change.item())) {
             (Change::Set { field, after, .. }, Some(record)) => {
                 json::get(&record.json.to_value(), field) == after.as_ref().map(Json::to_value).as_ref()
             }
             (Change::Move { to, .. }, Some(record)) => record.seat == Some(to.into()),
-            (Change::Insert { .. }, Some(_)) | (Change::Remove { .. }, None) => true,
-            _ => false,
+            (Change::Insert { .. }, None) | (Change::Remove { .. }, Some(_)) => false,
+            _ => true,
         }
     }
 

@@ -180,6 +180,13 @@ impl<'a> Field<'a> {
                         .collect::<Map<_, _>>(),
                 )
             }
+            Kind::List
+                if form.length() == Some(3)
+                    && form.items().kind() == Kind::Number
+                    && form.items().limits().min < 0.0 =>
+            {
+                json!([0, 0, 0])
+            }
             Kind::List => vec![form.items().sample(); form.shape().item_counts[0].unwrap_or(0) as usize].into(),
             Kind::Text => json!(""),
             _ => self.schema.stand_in(form.id, form.limits),

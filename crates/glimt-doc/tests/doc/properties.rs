@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use glimt_doc::{Change, ChangeSet, Document, Error, Filter, Id, Link, Transaction};
+use glimt_doc::{Change, ChangeSet, Document, Error, Filter, Id, Jsonc, Link, Transaction};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
@@ -155,6 +155,33 @@ proptest! {
             document.redo().unwrap();
             prop_assert_eq!(&state(&document), later);
         }
+    }
+
+    #[test]
+    fn a_patched_text_has_the_new_data_and_the_comments_of_what_is_left(edits in edits(), layout in 0..3usize) {
+        let mut document = start();
+        let text = glimt_doc::to_text(&document.to_value(Id::ROOT).unwrap());
+        let text = [text.replace(", ", ", // a, \"b\" ]\n"), text.replace(":", " /* { , */ :"), text.replace('\n', "")][layout].clone() + "// end";
+        run(&mut document, &edits[..edits.len().min(4)], |_, _| {});
+        let new = document.to_value(Id::ROOT).unwrap();
+        let patched = Jsonc::parse(&text).unwrap().patched(document.schema().clone(), new).unwrap();
+        let read = Jsonc::parse(&patched).and_then(|text| text.value());
+        prop_assert!(read.is_ok() && patched.ends_with("// end"), "{}", patched);
+        prop_assert_eq!(document.differences(Id::ROOT, read.unwrap(), &[]).unwrap(), []);
+    }
+
+    #[test]
+    fn a_rehearsal_leaves_no_trace_and_its_net_changes_survive_json(edits in edits()) {
+        let mut document = start();
+        let (log, before) = (Log::of(&mut document, Filter::all()), (state(&document), document.revision()));
+        let (after, net) = document.rehearse(|document| {
+            run(document, &edits, |_, _| {});
+            state(document)
+        });
+        prop_assert_eq!((state(&document), document.revision()), before);
+        prop_assert!(log.sets().is_empty() && document.history().next().is_none());
+        document.follow(&serde_json::from_str(&serde_json::to_string(&net).unwrap()).unwrap()).unwrap();
+        prop_assert_eq!(state(&document), after);
     }
 
     #[test]

@@ -172,7 +172,12 @@ impl Sheet<'_> {
     fn value(&mut self, ui: &mut Ui, slot @ Slot { item, path, field, .. }: Slot, is_list: bool) {
         match slot.value {
             _ if is_list => self.add_item(ui, slot),
-            None if ui.button(RichText::new("Add").weak()).accessible_name(format!("add {path}")).clicked() => {
+            None if field.kind() == Kind::Text && field.refers_to().is_none() => {
+                values::text(ui, "", path, None)
+                    .into_iter()
+                    .for_each(|text| self.desk.set(item, path, Some(text.into())));
+            }
+            None if ui.button("Add").accessible_name(format!("add {path}")).clicked() => {
                 self.desk.set(item, path, Some(adding::starter(self.document, item, field, field.forms()[0])));
             }
             None => {}
@@ -189,7 +194,8 @@ impl Sheet<'_> {
                         .map(|class| adding::targets(self.document, item, class))
                 };
                 if let Some(new) = values::edit(ui, (field, path), value, &targets) {
-                    self.desk.set(item, path, Some(new));
+                    let is_cleared = new == "" && !slot.is_required && field.default().is_none();
+                    self.desk.set(item, path, (!is_cleared).then_some(new));
                 }
             }
         }

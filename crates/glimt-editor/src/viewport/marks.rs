@@ -124,7 +124,7 @@ impl Marks {
     pub fn paint(&self, painter: &Painter, (scene, lens): (&Scene, &Lens), selection: Id, with_zones: bool) {
         let color = |item: Id| match item == selection {
             true => Color32::WHITE,
-            false => theme::of_class(scene.document().class(item).unwrap_or_default()).gamma_multiply(0.55),
+            false => theme::of_class(scene.document().class(item).unwrap_or_default()).gamma_multiply(0.7),
         };
         for (part, frame) in self.parts().filter(|(part, _)| with_zones || part.item == selection) {
             let stroke = Stroke::new(1.0, color(part.item));

@@ -185,9 +185,15 @@ impl Viewport {
         }
         ui.separator();
         let Overlays { grid, zones, bounds, cells } = &mut self.overlays;
-        for (is_on, name) in [(grid, "Grid"), (zones, "Zones"), (bounds, "Bounds"), (cells, "Cells")] {
-            ui.toggle_value(is_on, name);
-        }
+        let stays_open =
+            egui::containers::menu::MenuConfig::new().close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
+        egui::containers::menu::MenuButton::new("Show…").config(stays_open).ui(ui, |ui| {
+            for (is_on, name) in
+                [(grid, "Grid"), (zones, "Zones"), (bounds, "Bounds"), (cells, "Cells of spatial indices")]
+            {
+                ui.checkbox(is_on, name);
+            }
+        });
         if scene.only_effect().is_none() {
             ui.separator();
             for (tool, name) in [

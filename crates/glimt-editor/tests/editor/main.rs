@@ -1,0 +1,6 @@
+//! The editor, driven by pointer and keys as a user drives it.
+
+mod effects;
+mod files;
+mod scenes;
+mod support;
