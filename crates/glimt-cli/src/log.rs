@@ -86,6 +86,16 @@ impl Entry {
     }
 }
 
+/// Starts a path in an effect's file with the name of that.
+fn name_file(document: &Document, path: &mut String) {
+    if let ["files", index, rest] = path.splitn(3, '/').collect::<Vec<_>>()[..]
+        && let Some(Ok(file)) =
+            document.find(&format!("files/{index}")).map(|effect| document.read::<String>(effect, "id"))
+    {
+        *path = format!("{file} {rest}");
+    }
+}
+
 fn show(options: &Options, folder: &Path) -> Result<()> {
     let (mut document, mut open) = (Document::new(Format::default().document().schema().clone(), None), None::<Entry>);
     let out = &mut std::io::BufWriter::new(std::io::stdout().lock());
@@ -97,7 +107,9 @@ fn show(options: &Options, folder: &Path) -> Result<()> {
             document.follow(&commit.set)?;
             continue;
         }
-        let entry = Entry { first: commit.set.revision, changes: document.follow_and_tell(&commit.set)?, last: commit };
+        let mut entry =
+            Entry { first: commit.set.revision, changes: document.follow_and_tell(&commit.set)?, last: commit };
+        entry.changes.iter_mut().filter(|_| !options.json).for_each(|change| name_file(&document, &mut change.path));
         match &mut open {
             Some(open) if !options.json && open.goes_on_with(&entry) => {
                 open.changes.iter_mut().zip(entry.changes).for_each(|(open, next)| open.after = next.after);

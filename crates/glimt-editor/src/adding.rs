@@ -1,6 +1,6 @@
 //! Making, copying, moving and deleting items.
 
-use eframe::egui::{self, Ui};
+use eframe::egui::Ui;
 use glimt::doc::{Document, Field, Id, Kind, Transaction};
 use glimt::glam::{DAffine3, EulerRot};
 use glimt::scene::ReadScene;
@@ -190,6 +190,12 @@ pub fn menu(ui: &mut Ui, scene: &Scene, item: Id, desk: &mut Desk) {
                 }
                 _ => item_menu(ui, document, (owner, list, class), desk),
             }
+        }
+        if document.class(owner) == Some("Effect")
+            && ui.button("Parameter").on_hover_text("A value that a game can set").clicked()
+        {
+            let name = free_name("parameter1", |name| document.get(owner, &format!("parameters/{name}")).is_some());
+            desk.make("Add parameter", move |edit| edit.set(owner, &format!("parameters/{name}"), 1).map(|()| owner));
         }
     }
 }

@@ -151,7 +151,12 @@ impl Connections {
             response
         };
         let mut row = |ui: &mut Ui, &Sink { item, ref field, ref text, .. }: &Sink| {
-            let name = format!("{}: {}", name_of(document, item), field.replace(['/', '_'], " "));
+            let line = std::iter::successors(Some(item), |&item| {
+                document.parent(item).filter(|_| document.name(item).is_none())
+            });
+            let owners: Vec<_> = line.take(3).map(|item| name_of(document, item)).collect();
+            let owners = Vec::from_iter(owners.into_iter().rev()).join(", ");
+            let name = format!("{owners}: {}", field.replace(['/', '_'], " "));
             let button = ui.selectable_label(desk.selection == item, &name);
             if button.clicked() {
                 desk.select_owner(document, item);

@@ -42,6 +42,16 @@ pub fn of_peer(client: u32) -> Color32 {
     egui::ecolor::Hsva::new((f64::from(client) * 0.381_966 + 0.5).fract() as f32, 0.7, 0.95, 1.0).into()
 }
 
+/// Text on a dark patch, which can be read over any picture.
+pub fn caption(painter: &egui::Painter, (place, align): (egui::Pos2, egui::Align2), text: String, color: Color32) {
+    if !text.is_empty() {
+        let galley = painter.layout_no_wrap(text, egui::FontId::proportional(12.0), color);
+        let rect = align.anchor_size(place, galley.size());
+        painter.rect_filled(rect.expand2(vec2(4.0, 2.0)), 3.0, Color32::from_black_alpha(190));
+        painter.galley(rect.min, galley, color);
+    }
+}
+
 /// A name from the schema, for people.
 pub fn in_words(name: &str) -> String {
     let mut letters = name.chars().map(|letter| if letter == '_' { ' ' } else { letter });

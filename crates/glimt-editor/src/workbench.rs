@@ -178,9 +178,12 @@ impl Workbench {
             .default_size(220.0)
             .size_range(150.0..=width / 4.0)
             .show(ui, |ui| self.tree.show(ui, &self.project, &mut self.desk));
-        Panel::right("inspector").default_size(350.0).size_range(330.0..=(width / 2.5).max(330.0)).show(ui, |ui| {
-            self.inspector.show(ui, &self.project.scene, (&mut self.desk, &mut self.connections));
-        });
+        Panel::right("inspector")
+            .default_size(350.0f32.max(width / 4.5))
+            .size_range(330.0..=(width / 2.5).max(330.0))
+            .show(ui, |ui| {
+                self.inspector.show(ui, &self.project.scene, (&mut self.desk, &mut self.connections));
+            });
         if let Some(tab) = self.tab {
             Panel::bottom("drawer")
                 .resizable(true)

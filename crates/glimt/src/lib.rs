@@ -101,6 +101,10 @@ struct Drawing;
 #[doc = include_str!("../../../docs/gpu.md")]
 struct OnAGpu;
 
+#[cfg(all(doctest, feature = "live"))]
+#[doc = include_str!("../../../docs/sharing.md")]
+struct Sharing;
+
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/vectors.md")]
 struct Vectors;

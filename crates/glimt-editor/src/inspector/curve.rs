@@ -95,20 +95,24 @@ impl Graph {
         if self.is_gradient {
             let bar = rect.with_max_y(rect.bottom() - 8.0);
             color_picker::show_color_at(painter, Color32::TRANSPARENT, bar);
-            let mut mesh = egui::Mesh::default();
-            for ((&at, top), bottom) in inputs.iter().zip(self.colors(&inputs, 0)).zip(self.colors(&inputs, 1)) {
-                let (x, first) = (window.place(at, 0.0).x, mesh.vertices.len() as u32);
-                for (y, [r, g, b, a]) in [(bar.top(), top), (bar.bottom(), bottom)] {
-                    mesh.colored_vertex(pos2(x, y), Color32::from_rgba_unmultiplied(r, g, b, a));
+            // The colour alone is above, since a faint one hardly shows over the checks.
+            let ends = [0, 1].map(|which| self.colors(&inputs, which));
+            for (heights, least_opacity) in [([bar.top(), bar.center().y], 255), ([bar.center().y, bar.bottom()], 0)] {
+                let mut mesh = egui::Mesh::default();
+                for (index, &at) in inputs.iter().enumerate().take(ends[0].len().min(ends[1].len())) {
+                    let (x, first) = (window.place(at, 0.0).x, mesh.vertices.len() as u32);
+                    for (y, [r, g, b, a]) in heights.into_iter().zip([ends[0][index], ends[1][index]]) {
+                        mesh.colored_vertex(pos2(x, y), Color32::from_rgba_unmultiplied(r, g, b, a.max(least_opacity)));
+                    }
+                    mesh.indices.extend(
+                        first
+                            .checked_sub(2)
+                            .into_iter()
+                            .flat_map(|last| [last, last + 1, first, last + 1, first + 1, first]),
+                    );
                 }
-                mesh.indices.extend(
-                    first
-                        .checked_sub(2)
-                        .into_iter()
-                        .flat_map(|last| [last, last + 1, first, last + 1, first + 1, first]),
-                );
+                painter.add(mesh);
             }
-            painter.add(mesh);
             return;
         }
         painter.rect_filled(rect.expand(GRIP / 2.0), 3.0, ui.visuals().extreme_bg_color);
@@ -201,7 +205,7 @@ impl Sheet<'_> {
 
     pub(super) fn curve(&mut self, ui: &mut Ui, slot: Slot) {
         let (graph, id) = (self.graph(slot), ui.make_persistent_id("curve"));
-        let size = vec2(ui.available_width(), if graph.is_gradient { 48.0 } else { 124.0 });
+        let size = vec2(ui.available_width(), if graph.is_gradient { 56.0 } else { 124.0 });
         let (rect, area) = ui.allocate_exact_size(size, Sense::CLICK);
         area.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, slot.path));
         let numbers = graph

@@ -127,7 +127,7 @@ impl Sheet<'_> {
         if let Some(field) = form.other_fields() {
             let mut name = String::new();
             self.line(ui, RichText::new("New").weak(), "Type a name and press Enter", |_, ui| {
-                name = values::text(ui, "", &format!("new in {}", outer.path), None).unwrap_or_default();
+                name = values::text(ui, "", &format!("new in {}", outer.path)).unwrap_or_default();
             });
             if !name.trim().is_empty() && value.get(name.trim()).is_none() {
                 self.desk.set(outer.item, &path::join(outer.path, path::escape(name.trim())), Some(field.sample()));
@@ -173,9 +173,7 @@ impl Sheet<'_> {
         match slot.value {
             _ if is_list => self.add_item(ui, slot),
             None if field.kind() == Kind::Text && field.refers_to().is_none() => {
-                values::text(ui, "", path, None)
-                    .into_iter()
-                    .for_each(|text| self.desk.set(item, path, Some(text.into())));
+                values::text(ui, "", path).into_iter().for_each(|text| self.desk.set(item, path, Some(text.into())));
             }
             None if ui.button("Add").accessible_name(format!("add {path}")).clicked() => {
                 self.desk.set(item, path, Some(adding::starter(self.document, item, field, field.forms()[0])));

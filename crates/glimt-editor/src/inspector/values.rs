@@ -13,13 +13,20 @@ const MOST_SHOWN: usize = 32;
 /// What a reference can name, if the field is one.
 pub type Targets<'a> = &'a dyn Fn() -> Option<Vec<String>>;
 
-/// A field of text, which takes effect on Enter or when it is left.
-pub fn text(ui: &mut Ui, value: &str, name: &str, color: Option<Color32>) -> Option<String> {
+/// A field of text, which takes effect on Enter or when it is left. A formula wraps, so that all of it shows.
+fn text_field(ui: &mut Ui, value: &str, name: &str, formula: Option<Color32>) -> Option<String> {
     let id = ui.make_persistent_id(name);
     let mut typed = ui.data(|data| data.get_temp::<String>(id)).unwrap_or_else(|| value.into());
-    let field = TextEdit::singleline(&mut typed).id(id).text_color_opt(color).desired_width(ui.available_width());
-    let response = ui.add(field).accessible_name(name);
-    if response.has_focus() {
+    let field = if formula.is_some() {
+        TextEdit::multiline(&mut typed).desired_rows(1).return_key(None)
+    } else {
+        TextEdit::singleline(&mut typed)
+    };
+    let response =
+        ui.add(field.id(id).text_color_opt(formula).desired_width(ui.available_width())).accessible_name(name);
+    if response.has_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
+        response.surrender_focus();
+    } else if response.has_focus() {
         // Only once it differs, so that until then it shows what others do.
         if response.changed() {
             ui.data_mut(|data| data.insert_temp(id, typed));
@@ -27,8 +34,30 @@ pub fn text(ui: &mut Ui, value: &str, name: &str, color: Option<Color32>) -> Opt
         return None;
     }
     ui.data_mut(|data| data.remove::<String>(id));
-    (value.len() > 24).then(|| response.on_hover_text(value));
     (typed != value && !ui.input(|input| input.key_pressed(Key::Escape))).then_some(typed)
+}
+
+pub fn text(ui: &mut Ui, value: &str, name: &str) -> Option<String> {
+    text_field(ui, value, name, None)
+}
+
+/// One that was refused stays in its field, in red, to be mended rather than typed again.
+fn formula(ui: &mut Ui, value: &str, name: &str) -> Option<Value> {
+    let id = ui.make_persistent_id((name, "attempt"));
+    let attempt = ui.data_mut(|data| data.remove_temp::<[String; 2]>(id));
+    let attempt = attempt.filter(|[before, _]| before == value && !ui.input(|input| input.key_pressed(Key::Escape)));
+    let refused = attempt.map(|[_, typed]| typed).filter(|typed| typed != value);
+    let color = if refused.is_some() { theme::ERROR } else { theme::DRIVEN };
+    let typed = text_field(ui, refused.as_deref().unwrap_or(value), name, Some(color));
+    if let Some(attempt) = typed.clone().or(refused) {
+        ui.data_mut(|data| data.insert_temp(id, [value.to_owned(), attempt]));
+    }
+    typed.map(as_value)
+}
+
+/// What is just a number or a vector is taken as one.
+fn as_value(typed: String) -> Value {
+    serde_json::from_str(&typed).unwrap_or(typed.into())
 }
 
 fn number(ui: &mut Ui, (form, name): (Field, &str), value: f64) -> Option<Value> {
@@ -82,7 +111,7 @@ fn color(ui: &mut Ui, name: &str, value: &Value) -> Option<Value> {
         ui.data_mut(|data| data.insert_temp(id, picked));
         return Some(color_text(bytes(picked)).into());
     }
-    (ui.available_width() > 70.0).then(|| text(ui, value.as_str()?, name, None).map(Into::into)).flatten()
+    (ui.available_width() > 70.0).then(|| text(ui, value.as_str()?, name).map(Into::into)).flatten()
 }
 
 fn word(ui: &mut Ui, (field, name): (Field, &str), value: &str) -> Option<Value> {
@@ -112,7 +141,7 @@ fn reference(ui: &mut Ui, name: &str, value: &str, targets: Vec<String>) -> Opti
             targets.into_iter().fold(None, |chosen, key| ui.button(&key).clicked().then_some(key).or(chosen))
         });
         menu.response.accessible_name(format!("pick {name}"));
-        text(ui, value, name, None).or(menu.inner.flatten())
+        text(ui, value, name).or(menu.inner.flatten())
     };
     ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), row).inner.map(Into::into)
 }
@@ -163,11 +192,7 @@ fn list(ui: &mut Ui, (form, name): (Field, &str), items: &[Value], targets: Targ
 pub fn edit(ui: &mut Ui, (field, name): (Field, &str), value: &Value, targets: Targets) -> Option<Value> {
     let form = field.form(value);
     match (value, form.kind()) {
-        (Value::String(formula), _) if field.is_expression(value) => {
-            let typed = text(ui, formula, name, Some(theme::DRIVEN))?;
-            // What is just a number again is one.
-            Some(serde_json::from_str(&typed).unwrap_or(typed.into()))
-        }
+        (Value::String(own), _) if field.is_expression(value) => formula(ui, own, name),
         (Value::Bool(switch), _) => {
             ui.checkbox(&mut { *switch }, "").accessible_name(name).changed().then(|| json!(!switch))
         }
@@ -176,10 +201,10 @@ pub fn edit(ui: &mut Ui, (field, name): (Field, &str), value: &Value, targets: T
         (Value::String(own), Kind::Word) => word(ui, (field, name), own),
         (Value::String(own), Kind::Text) => match targets() {
             Some(targets) => reference(ui, name, own, targets),
-            None => text(ui, own, name, None).map(Into::into),
+            None => text(ui, own, name).map(Into::into),
         },
         (Value::Array(items), Kind::List) if form.length().is_some() => tuple(ui, (form, name), items, targets),
         (Value::Array(items), Kind::List) => list(ui, (form, name), items, targets),
-        _ => text(ui, &value.to_string(), name, None).map(|typed| serde_json::from_str(&typed).unwrap_or(typed.into())),
+        _ => text(ui, &value.to_string(), name).map(as_value),
     }
 }

@@ -1,6 +1,6 @@
 //! Drawing, moving and reshaping the shapes of vector layers.
 
-use eframe::egui::{Align2, Color32, FontId, Key, Painter, Pos2, Rect, Response, Stroke, vec2};
+use eframe::egui::{Align2, Color32, Key, Painter, Pos2, Rect, Response, Stroke, vec2};
 use glimt::Scene;
 use glimt::doc::{Filter, Id, Subscription};
 use glimt::glam::{DAffine3, DVec2};
@@ -12,7 +12,7 @@ use super::Lens;
 use super::handles::REACH;
 use super::marks::place_of;
 use crate::desk::Desk;
-use crate::theme::{ACCENT, rounded};
+use crate::theme::{ACCENT, caption, rounded};
 
 /// A shape with more points than this in sight shows none. Zooming in brings them back.
 const MOST_POINTS: usize = 2000;
@@ -285,7 +285,7 @@ impl Drafting {
                 Some(way) => format!("{} long", rounded(way.length(), 3)),
                 None => format!("{}, {}", next.x, next.y),
             };
-            painter.text(pointer + vec2(14.0, 14.0), Align2::LEFT_TOP, text, FontId::proportional(12.0), ACCENT);
+            caption(painter, (pointer + vec2(18.0, 18.0), Align2::LEFT_TOP), text, ACCENT);
         }
     }
 }

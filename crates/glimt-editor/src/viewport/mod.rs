@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use eframe::egui::{
-    self, Align2, Color32, FontId, Key, PointerButton, Pos2, Rect, Response, Role, Sense, Ui, WidgetInfo, pos2, vec2,
+    self, Align2, Color32, Key, PointerButton, Pos2, Rect, Response, Role, Sense, Ui, WidgetInfo, pos2, vec2,
 };
 use glimt::doc::{Filter, Id, Subscription};
 use glimt::glam::DVec3;
@@ -349,13 +349,7 @@ impl Viewport {
         for (item, color, name) in boxed.iter().filter(|(.., name)| !name.is_empty()) {
             if let Some(place) = self.marks.grip(scene, *item).and_then(|grip| lens.place(grip.point())) {
                 painter.circle_stroke(place, 9.0, (1.5, *color));
-                painter.text(
-                    place + vec2(12.0, -8.0),
-                    Align2::LEFT_BOTTOM,
-                    format!("{name:.16}"),
-                    FontId::proportional(12.0),
-                    *color,
-                );
+                theme::caption(painter, (place + vec2(14.0, -8.0), Align2::LEFT_BOTTOM), format!("{name:.16}"), *color);
             }
         }
         if let Some(grip) = self.marks.grip(scene, selection).filter(|_| self.drafting.tool == Tool::Select) {
@@ -369,12 +363,11 @@ impl Viewport {
             Tool::Rectangle => "Drag out a rectangle. Ctrl snaps to the grid, and Esc leaves.".into(),
             _ => "Click each point, and the last one twice. Ctrl snaps to the grid, and Esc leaves.".into(),
         };
-        painter.text(
-            lens.rect.left_bottom() + vec2(8.0, -6.0),
-            Align2::LEFT_BOTTOM,
+        theme::caption(
+            painter,
+            (lens.rect.left_bottom() + vec2(8.0, -6.0), Align2::LEFT_BOTTOM),
             hint,
-            FontId::proportional(12.0),
-            Color32::GRAY,
+            Color32::LIGHT_GRAY,
         );
     }
 }

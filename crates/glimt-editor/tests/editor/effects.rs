@@ -126,8 +126,18 @@ fn a_controller_is_connected_by_dragging_or_by_menu_and_disconnected() {
         [user.get("groups/0/modifiers/0/acceleration"), user.get("groups/0/modifiers/1/rate")],
         ["noise1.vector", "noise1"]
     );
-    user.click(&["Disconnect Friction: rate"]);
+    user.click(&["Disconnect sparks, Friction: rate"]);
     assert_eq!(user.get("groups/0/modifiers/1"), json!({ "type": "friction" }));
+
+    // A formula with a mistake stays in its field, to be mended.
+    user.click(&["+ Add", "Parameter", "Gravity"]);
+    user.enter("acceleration", "[0, -parameter1, 0");
+    assert!(user.sees("Gravity acceleration: ") && user.get("groups/0/modifiers/0/acceleration") == "noise1.vector");
+    user.click(&["acceleration"]);
+    user.key(Modifiers::COMMAND, Key::End);
+    user.harness.event(glimt_editor::egui::Event::Text("]".into()));
+    user.key(Modifiers::NONE, Key::Enter);
+    assert_eq!(user.get("groups/0/modifiers/0/acceleration"), "[0, -parameter1, 0]");
 }
 
 /// Pushes upwards.
