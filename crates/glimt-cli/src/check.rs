@@ -2,7 +2,6 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Args;
@@ -92,7 +91,7 @@ fn check(file: &Path) -> Vec<Row> {
     rows
 }
 
-pub fn run(options: &Options) -> Result<ExitCode> {
+pub fn run(options: &Options) -> Result<u8> {
     let mut rows = Vec::new();
     for file in stage::progress(options.files.len() as u64, "checking").wrap_iter(options.files.iter()) {
         rows.extend(check(file));
@@ -110,9 +109,5 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         }),
     };
     // A reader that has gone must not turn a failure into a success.
-    if errors > 0 || (options.strict && warnings > 0) {
-        Ok(ExitCode::FAILURE)
-    } else {
-        Ok(printed.map(|()| ExitCode::SUCCESS)?)
-    }
+    if errors > 0 || (options.strict && warnings > 0) { Ok(1) } else { Ok(printed.map(|()| 0)?) }
 }

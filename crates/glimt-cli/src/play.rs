@@ -9,8 +9,9 @@ use clap::Args;
 use glimt::Project;
 use glimt::agents::{self, Findings, Severity, Watch};
 use glimt::doc::Subscription;
-use glimt::render::{Camera, RenderError, Renderer, Show};
-use glimt_export::{Scrub, Stage, is_finished};
+use glimt::render::{Camera, Gpu, RenderError, Renderer, Screen, Show};
+use glimt::render::{Stage, is_finished};
+use glimt_export::Scrub;
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalPosition};
 use winit::event::{ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
@@ -21,7 +22,6 @@ use winit::window::{Window, WindowId};
 use crate::check::{self, Row};
 use crate::engine::Engine;
 use crate::joining::Joining;
-use crate::screen::Screen;
 use crate::stage;
 use crate::table::printable;
 
@@ -56,7 +56,7 @@ struct Player {
     /// Why it is not connected, and where a peer has paused, as of the last frame.
     peers: (Option<String>, Option<f64>),
     camera: Camera,
-    screen: Option<Screen>,
+    screen: Option<(Screen, Arc<Window>)>,
     agents: Watch,
     findings: Arc<Findings>,
     /// Those that have been printed, and still hold.
@@ -69,6 +69,15 @@ struct Player {
     losses: u32,
     cursor: PhysicalPosition<f64>,
     outcome: Result<()>,
+}
+
+/// On the device that the particles are on, if there is one.
+fn open_screen(window: Arc<Window>, engine: &Engine) -> Result<(Screen, Arc<Window>)> {
+    let shared = engine.device()?.map(|(gpu, _)| gpu.clone());
+    let instance = shared.as_ref().map_or_else(Gpu::instance, |gpu| gpu.instance.clone());
+    let surface = instance.create_surface(window.clone()).map_err(|_| RenderError::NoAdapter)?;
+    let gpu = shared.map_or_else(|| Gpu::open(&instance, Some(&surface)), Ok)?;
+    Ok((Screen::new(gpu, surface)?, window))
 }
 
 impl Player {
@@ -114,8 +123,8 @@ impl Player {
     }
 
     fn show_file(&mut self, problem: Option<&glimt::Error>) {
-        let (Some(screen), file) = (&mut self.screen, self.project.path()) else { return };
-        screen.window.set_title(&problem.map_or_else(|| format!("{} - Glimt", file.display()), ToString::to_string));
+        let (Some((screen, window)), file) = (&mut self.screen, self.project.path()) else { return };
+        window.set_title(&problem.map_or_else(|| format!("{} - Glimt", file.display()), ToString::to_string));
         for (file, warning) in screen.renderer.load_scene_textures(&self.project.scene, file.parent().unwrap_or(file)) {
             eprintln!("warning: {}: {warning}", printable(&file.to_string_lossy()));
         }
@@ -154,14 +163,17 @@ impl Player {
         }
         self.scrub.work(&mut self.project.scene).unwrap_or_else(|error| eprintln!("error: {error}"));
         self.engine.check()?;
-        let Some(screen) = &mut self.screen else { return Ok(()) };
-        screen.window.request_redraw();
-        match screen.draw(&mut self.project.scene, &self.camera) {
+        let Some((screen, window)) = &mut self.screen else { return Ok(()) };
+        window.request_redraw();
+        window.pre_present_notify();
+        let drawn = screen.draw(&mut self.project.scene, &self.camera, window.inner_size().into());
+        stage::print_warnings(&mut screen.renderer);
+        match drawn {
             Err(error @ RenderError::Lost(_)) if self.losses < MOST_LOSSES => {
                 eprintln!("warning: {error}; opening it again");
                 // A window can have only one surface at a time.
-                let window = self.screen.take().map(|screen| screen.window).context("it had a window")?;
-                (self.screen, self.losses) = (Some(Screen::new(window, &self.engine)?), self.losses + 1);
+                let window = self.screen.take().map(|screen| screen.1).context("it had a window")?;
+                (self.screen, self.losses) = (Some(open_screen(window, &self.engine)?), self.losses + 1);
                 self.show_file(None);
                 Ok(())
             }
@@ -170,15 +182,13 @@ impl Player {
     }
 
     fn size(&self) -> [u32; 2] {
-        self.screen.as_ref().map_or(SIZE, |screen| screen.window.inner_size().into()).map(|side| side.max(1))
+        self.screen.as_ref().map_or(SIZE, |screen| screen.1.inner_size().into()).map(|side| side.max(1))
     }
 
-    fn drag(&mut self, [x, y]: [f64; 2]) {
-        self.camera = match self.dragging {
-            None => self.camera,
-            Some(MouseButton::Left) if !self.camera.is_plan() => self.camera.orbited(-x * 0.006, y * 0.006),
-            Some(_) => self.camera.panned(self.size(), [x, y]),
-        };
+    fn drag(&mut self, way: [f64; 2]) {
+        self.camera = self
+            .dragging
+            .map_or(self.camera, |button| self.camera.dragged(self.size(), way, button != MouseButton::Left));
     }
 
     fn handle(&mut self, events: &ActiveEventLoop, event: WindowEvent) -> Result<()> {
@@ -209,11 +219,11 @@ impl Player {
                     self.scrub.go_to(Some(time));
                 }
                 Key::Named(NamedKey::F2) => {
-                    self.screen.iter_mut().for_each(|screen| screen.renderer.show_cells ^= true)
+                    self.screen.iter_mut().for_each(|screen| screen.0.renderer.show_cells ^= true)
                 }
                 Key::Character("r" | "R") => self.project.scene.restart(),
                 Key::Character("f" | "F") => self.frame_again(),
-                Key::Character("v" | "V") => self.screen.iter_mut().for_each(|Screen { renderer, .. }| {
+                Key::Character("v" | "V") => self.screen.iter_mut().for_each(|(Screen { renderer, .. }, _)| {
                     renderer.show =
                         VIEWS.into_iter().skip_while(|&view| view != renderer.show).nth(1).unwrap_or_default();
                 }),
@@ -235,8 +245,8 @@ impl Player {
 impl ApplicationHandler for Player {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         let window = events.create_window(Window::default_attributes().with_inner_size(LogicalSize::<u32>::from(SIZE)));
-        let screen = window.map_err(Into::into).and_then(|window| Screen::new(Arc::new(window), &self.engine));
-        let opened = screen.map(|screen| self.screen.insert(screen).window.request_redraw());
+        let screen = window.map_err(Into::into).and_then(|window| open_screen(Arc::new(window), &self.engine));
+        let opened = screen.map(|screen| self.screen.insert(screen).1.request_redraw());
         self.show_file(None);
         opened
             .iter()

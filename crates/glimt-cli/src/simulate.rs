@@ -74,7 +74,7 @@ impl Simulation {
             (0..).map(move |index| (instance, index)).take_while(|&group| group_of(&scene, group).is_some())
         };
         let groups: Vec<_> = instances.into_iter().flat_map(of_instance).collect();
-        let dt = glimt_export::steps(&scene).reduce(f64::min).unwrap_or(1.0 / 60.0);
+        let dt = glimt::render::steps(&scene).reduce(f64::min).unwrap_or(1.0 / 60.0);
         Self { scene, peaks: vec![0; groups.len()], groups, dt, stepping: Duration::ZERO }
     }
 
@@ -85,7 +85,7 @@ impl Simulation {
     /// Takes `steps` steps, and calls `after` with the number taken after each.
     fn run(&mut self, steps: u64, mut after: impl FnMut(u64, &Self) -> std::io::Result<()>) -> Result<()> {
         let (bar, are_alike) =
-            (stage::progress(steps, "simulating"), glimt_export::steps(&self.scene).all(|dt| dt == self.dt));
+            (stage::progress(steps, "simulating"), glimt::render::steps(&self.scene).all(|dt| dt == self.dt));
         for step in 1..=steps {
             let start = Instant::now();
             if are_alike {
@@ -114,6 +114,7 @@ impl Simulation {
             "steps": steps,
             "dt": self.dt,
             "ms": self.stepping.as_secs_f64() * 1e3 / steps.max(1) as f64,
+            "state_hash": format!("{:016x}", self.scene.world().state_hash()),
             "groups": (0..self.groups.len()).filter_map(group).collect::<Value>(),
         })
     }

@@ -19,7 +19,7 @@ pub mod spk;
 mod text;
 
 pub use change::{Change, ChangeSet, Id, Link, Origin, Rank, Spot, Squash};
-pub use document::{Difference, Document, Reference, Rules, Transaction};
+pub use document::{Difference, Document, Paused, Reference, Rules, Transaction};
 pub use error::{Error, Fault, Place, unknown_name};
 pub use id_map::Places;
 pub use json::{Json, to_value};

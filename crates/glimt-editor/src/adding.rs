@@ -7,7 +7,7 @@ use glimt::scene::ReadScene;
 use glimt::{Error, Scene};
 use serde_json::{Value, json};
 
-use crate::desk::{self, Desk, name_of};
+use crate::desk::{Desk, name_of};
 use crate::theme::{in_words, rounded};
 
 /// A menu of more forms has several columns.
@@ -170,7 +170,7 @@ fn item_menu(ui: &mut Ui, document: &Document, (parent, list, class): (Id, &str,
 
 /// Offers all that can go into an item, and into those above it.
 pub fn menu(ui: &mut Ui, scene: &Scene, item: Id, desk: &mut Desk) {
-    let (document, top) = (scene.document(), desk::top(scene));
+    let (document, top) = (scene.document(), scene.top());
     // Of the nodes above it, only the top takes anything that the nearest does not.
     let above = |&item: &Id| {
         if document.class(item) == Some("Node") { Some(Id::ROOT) } else { document.parent(item) }

@@ -21,11 +21,6 @@ pub struct Desk {
     is_dragging: bool,
 }
 
-/// The scene, or the effect that is all of it.
-pub fn top(scene: &Scene) -> Id {
-    scene.only_effect().unwrap_or(Id::ROOT)
-}
-
 /// What people would call an item.
 pub fn name_of(document: &Document, item: Id) -> String {
     if let Some(name) = document.name(item) {
@@ -130,7 +125,7 @@ impl Desk {
             }
         }
         if !scene.document().contains(self.selection) {
-            self.selection = top(scene);
+            self.selection = scene.top();
         }
     }
 

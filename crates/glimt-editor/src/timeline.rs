@@ -3,7 +3,8 @@
 use eframe::egui::{self, Align2, Color32, Context, DragValue, FontId, Key, Sense, Ui, WidgetInfo, pos2, remap, vec2};
 use glimt::Scene;
 use glimt::doc::{Filter, Subscription};
-use glimt_export::{Scrub, is_finished, steps};
+use glimt::render::{is_finished, steps};
+use glimt_export::Scrub;
 
 use crate::desk::Desk;
 use crate::theme::{ACCENT, rounded};

@@ -7,7 +7,7 @@ use glimt::Project;
 use glimt::live::protocol::Presence;
 
 use crate::connections::Connections;
-use crate::desk::{self, Desk};
+use crate::desk::Desk;
 use crate::export::Export;
 use crate::findings::Findings;
 use crate::inspector::Inspector;
@@ -51,7 +51,7 @@ impl Workbench {
     pub fn new(mut project: Project, notice: Option<String>, seed: u64) -> anyhow::Result<Self> {
         let seed = project.client().map_or(seed, |client| client.welcome().seed.into());
         let scene = &mut project.scene;
-        let top = desk::top(scene);
+        let top = scene.top();
         let mut desk = Desk::new(scene.document().items(top, "groups").next().unwrap_or(top));
         notice
             .into_iter()

@@ -6,12 +6,11 @@ use std::path::Path;
 use anyhow::{Error, Result, ensure};
 use glimt::Scene;
 use glimt::effect::Color;
-use glimt::render::{Camera, Gpu, Offscreen, Show, mix};
+use glimt::render::{Camera, Gpu, Offscreen, Show, Stage, mix};
 use glimt::scene::Look;
 use image::{GenericImage, RgbaImage};
 
 use crate::encode::{Film, Format, MAX_GIF_FPS, Output};
-use crate::stage::Stage;
 
 const DEFAULT_DURATION: f64 = 5.0;
 
@@ -117,7 +116,7 @@ impl Job {
         Plan::new(self).map(drop)
     }
 
-    /// Draws a scene that is at its start, and whose file is in `folder`. A loop needs a `twin` that is made in the same way. Once
+    /// Draws a scene whose file is in `folder`. With both a camera and a time it goes on from where it is, and otherwise it is started again. A loop needs a `twin` that is made in the same way. Once
     /// `goes_on` returns false it fails, and like any failure that leaves no file.
     pub fn run(
         &self,

@@ -1,11 +1,9 @@
-//! Takes scenes to the moments that are shown, and draws those to pictures, flipbooks and video.
+//! Draws scenes to pictures, flipbooks and video, and seeks in them without holding up a window.
 
 mod encode;
 mod job;
 mod scrub;
-mod stage;
 
 pub use encode::Output;
 pub use job::{Job, Progress};
 pub use scrub::Scrub;
-pub use stage::{Stage, is_finished, steps};

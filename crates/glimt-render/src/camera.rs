@@ -93,6 +93,12 @@ impl Camera {
         Self { eye: self.target + direction * offset.length(), up: DVec3::Y, ..*self }
     }
 
+    /// The camera after a drag of some pixels, which orbits it unless it `pans` or shows a plan.
+    #[must_use]
+    pub fn dragged(&self, size: [u32; 2], [x, y]: [f64; 2], pans: bool) -> Self {
+        if pans || self.is_plan() { self.panned(size, [x, y]) } else { self.orbited(-x * 0.006, y * 0.006) }
+    }
+
     /// The camera moved so that its target shifts by some pixels, to the right and down.
     #[must_use]
     pub fn panned(&self, size: [u32; 2], pixels: impl Into<DVec2>) -> Self {

@@ -63,18 +63,23 @@ impl Gpu {
 
     /// The fastest device that can draw to `surface`.
     pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self, RenderError> {
+        pollster::block_on(Self::request(instance, surface))
+    }
+
+    /// The same without blocking, as a browser needs.
+    pub async fn request(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<Self, RenderError> {
         let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::HighPerformance,
             compatible_surface: surface,
             ..Default::default()
         };
-        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| RenderError::NoAdapter)?;
+        let adapter = instance.request_adapter(&options).await.map_err(|_| RenderError::NoAdapter)?;
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & glimt_gpu::OPTIONAL_FEATURES,
             required_limits: adapter.limits(),
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(device_error)?;
+        let (device, queue) = adapter.request_device(&descriptor).await.map_err(device_error)?;
         let failure = Arc::<OnceLock<_>>::default();
         let (lost, failed) = (failure.clone(), failure.clone());
         device.set_device_lost_callback(move |reason, message| {

@@ -4,7 +4,6 @@
 //! window, and [`Framing`] finds a [`Camera`] that shows something well.
 
 mod batch;
-mod builtin;
 mod camera;
 mod cascades;
 mod depth;
@@ -27,8 +26,10 @@ mod particles;
 mod pipelines;
 mod post;
 mod renderer;
+mod screen;
 mod shadows;
 mod sprite_pictures;
+mod stage;
 mod swarm;
 mod target;
 mod textures;
@@ -42,7 +43,9 @@ pub use image;
 pub use lines::Line;
 pub use offscreen::Offscreen;
 pub use renderer::{Renderer, Show, Stats};
+pub use screen::Screen;
 pub use sprite_pictures::TextureWarning;
+pub use stage::{Stage, is_finished, steps};
 pub use target::{Background, HostDepth, Target};
 pub use textures::mix;
 pub use wgpu;

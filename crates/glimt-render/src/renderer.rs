@@ -118,25 +118,31 @@ impl Renderer {
     ///
     /// A group whose texture is not loaded is drawn with its built-in sprite.
     pub fn load_textures(&mut self, world: &World, effect: EffectId, folder: &Path) -> Vec<TextureWarning> {
-        self.particles.pictures.load(&self.kit, world, effect, (folder, &|_| true))
+        let read = |name: &str| {
+            let folder = std::path::absolute(folder.join(".")).unwrap_or_default();
+            let path = glimt_sim::effect::Renderer::texture_paths(&folder, name)
+                .find(|path| path.is_file())
+                .ok_or("the file is missing")?;
+            std::fs::read(path).map_err(|error| error.to_string())
+        };
+        self.particles.pictures.load(&self.kit, world, effect, &read)
     }
 
-    /// The same for every effect of a scene whose own file is in `folder`. Each warning comes with its effect's file.
+    /// The same for every effect of a scene whose own file is in `folder`, unless its library has the textures. Each warning comes with its effect's file.
     pub fn load_scene_textures(&mut self, scene: &Scene, folder: &Path) -> Vec<(PathBuf, TextureWarning)> {
         let effects: BTreeMap<_, _> = scene
             .instances()
             .filter_map(|(_, file, instance)| Some((scene.world().effect_of(instance)?, file)))
             .collect();
         let load = |(effect, file): (_, &str)| {
-            let file = folder.join(file.replace('\\', "/"));
-            let may_read = |path: &Path| scene.library().may_read(path);
-            let warnings = self.particles.pictures.load(
-                &self.kit,
-                scene.world(),
-                effect,
-                (file.parent().unwrap_or(folder), &may_read),
-            );
-            warnings.into_iter().map(move |warning| (file.clone(), warning))
+            let (path, library) = (folder.join(file.replace('\\', "/")), scene.library());
+            let warnings = match library.has_textures() {
+                true => self.particles.pictures.load(&self.kit, scene.world(), effect, &|name| {
+                    library.texture(file, name).map_err(|error| error.message)
+                }),
+                false => self.load_textures(scene.world(), effect, path.parent().unwrap_or(folder)),
+            };
+            warnings.into_iter().map(move |warning| (path.clone(), warning))
         };
         effects.into_iter().flat_map(load).collect()
     }

@@ -1,15 +1,11 @@
 //! The pictures of particles, from files or built in.
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::BufReader;
-use std::path::Path;
 
-use glimt_sim::effect::{BuiltinSprite, Form, Renderer};
+use glimt_sim::effect::{BuiltinSprite, Renderer, SpritePicture};
 use glimt_sim::{EffectId, World};
 use image::RgbaImage;
 
-use crate::builtin;
 use crate::kit::Kit;
 use crate::textures::{self, from_light, to_light};
 
@@ -22,8 +18,8 @@ pub struct TextureWarning {
     sprite: String,
 }
 
-/// The folder of an effect, and which files it may name.
-pub(crate) type Source<'a> = (&'a Path, &'a dyn Fn(&Path) -> bool);
+/// Gives the bytes of a texture that an effect names.
+pub(crate) type Source<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>, String>;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Picture {
@@ -39,13 +35,9 @@ impl Picture {
         Self { view: textures::upload(kit, image, levels, true), atlas }
     }
 
-    fn load(kit: &Kit, look: &Renderer, name: &str, (folder, may_read): Source) -> Result<Self, String> {
-        let folder = std::path::absolute(folder.join(".")).unwrap_or_default();
-        let path = Renderer::texture_paths(&folder, name)
-            .find(|path| may_read(path) && path.is_file())
-            .ok_or("the file is missing")?;
-        let file = BufReader::new(File::open(path).map_err(|error| error.to_string())?);
-        let mut image = textures::decode(kit, file).map_err(|error| error.to_string())?;
+    fn load(kit: &Kit, look: &Renderer, name: &str, source: Source) -> Result<Self, String> {
+        let mut image =
+            textures::decode(kit, std::io::Cursor::new(source(name)?)).map_err(|error| error.to_string())?;
         for pixel in image.pixels_mut().filter(|pixel| pixel[3] < 255) {
             let [r, g, b, a] = to_light(pixel.0);
             pixel.0 = from_light([r * a, g * a, b * a, a]);
@@ -90,9 +82,10 @@ impl Pictures {
         if let Some((.., own)) = self.loaded.iter().find(is_own) {
             return own.clone();
         }
-        let sprite = if look.form == Form::Sprite { look.sprite } else { BuiltinSprite::Square };
+        let sprite = look.builtin();
         let paint = || {
-            let (image, cells) = builtin::paint(sprite);
+            let SpritePicture { side, cells, pixels } = sprite.paint();
+            let image = RgbaImage::from_fn(side, side, |x, y| from_light(pixels[(y * side + x) as usize]).into());
             Picture::new(kit, image, [cells; 2])
         };
         self.builtin.entry(sprite).or_insert_with(paint).clone()

@@ -67,12 +67,35 @@ impl Scene {
             scene.files.main = file.into();
             scene.reload(file)?;
         } else {
-            scene.files.opened_effect = file.into();
-            scene.reload(file)?;
-            scene.set_value(json!({ "nodes": [{ "effect": { "file": file, "seed": 0 } }] }))?;
+            scene.reload(file).and_then(|()| scene.stand_for(file))?;
         }
         scene.document.clear_history();
         Ok(scene)
+    }
+
+    /// A scene of the data that a scene's or an effect's file would have.
+    ///
+    /// ```
+    /// let sparks = serde_json::json!({ "groups": [{ "emitters": [{ "type": "random", "flow": 60 }] }] });
+    /// let mut scene = glimt_scene::Scene::of_value(Default::default(), sparks)?;
+    /// scene.advance(0.5);
+    /// let (instance, group) = scene.group(None, "0")?;
+    /// assert_eq!(scene.world().particles(instance, group).count(), 30);
+    /// # Ok::<(), glimt_doc::Error>(())
+    /// ```
+    pub fn of_value(settings: SceneSettings, value: Value) -> Result<Self, Error> {
+        let mut scene = Self::new(settings);
+        match is_scene(&value) {
+            true => scene.set_value(value)?,
+            false => scene.merge_file("effect", value).and_then(|()| scene.stand_for("effect"))?,
+        }
+        scene.document.clear_history();
+        Ok(scene)
+    }
+
+    fn stand_for(&mut self, effect: &str) -> Result<(), Error> {
+        self.files.opened_effect = effect.into();
+        self.set_value(json!({ "nodes": [{ "effect": { "file": effect, "seed": 0 } }] }))
     }
 
     /// Makes the scene equal to the data of a scene file, in one transaction that changes only what differs.

@@ -15,6 +15,7 @@ pub mod format;
 mod graph;
 mod library;
 pub mod model;
+mod naming;
 mod picking;
 pub mod report;
 mod saving;

@@ -38,6 +38,16 @@ pub trait Library: Send + Sync {
         true
     }
 
+    /// Whether textures come from [`Self::texture`].
+    fn has_textures(&self) -> bool {
+        false
+    }
+
+    /// The bytes of a texture that an effect's file names.
+    fn texture(&self, effect: &str, texture: &str) -> Result<Vec<u8>, Error> {
+        Err(Error::new(Fault::Unreadable, "", "there is no such texture"))
+    }
+
     /// Whether a file on disk is one that the scene may name.
     fn may_read(&self, path: &std::path::Path) -> bool {
         true

@@ -29,6 +29,7 @@ macro_rules! unrolled {
     };
 }
 
+pub mod arrays;
 mod boxes;
 mod cells;
 mod coarse;

@@ -140,6 +140,44 @@ impl Neighbours {
     }
 }
 
+impl Neighbours {
+    /// Lists the sources that may be within `radius` of those at some places of the sorted order. `visit` gets owners, the place that those
+    /// count from, and eight places for each owner, and says whether to go on. A few are too far away, and the place after the last stands for none.
+    pub(crate) fn candidates(
+        &self,
+        team: Team,
+        radius: f32,
+        places: Range<usize>,
+        mut visit: impl FnMut(&[u8], usize, &[[u32; 8]]) -> bool,
+    ) {
+        let (len, all) = (self.ranks().len() as u32, self.cells.order.len() as u32);
+        let (near, mut list) = (Neighbourhood { radius, crowd: all }, List::default());
+        let search = Search { cells: &self.cells, coarse: &self.coarse, targets: &self.sorted, among_own: true, near };
+        list.make_room(near);
+        for first in places.clone().step_by(TILE) {
+            let (tile, mut next) = (first..places.end.min(first + TILE), first);
+            while next < tile.end {
+                let goes_on = with_simd!(team.isa, simd => {
+                    let listed = search.list(simd, &mut list, tile.clone(), &mut next);
+                    // The first few points come again after the last.
+                    let others = &mut list.others[..listed];
+                    others.iter_mut().for_each(|place| *place = if *place == all { len } else { (*place).min(place.wrapping_sub(len)) });
+                    visit(&list.owners[..listed / 8], first, others.as_chunks().0)
+                });
+                if !goes_on {
+                    return;
+                }
+            }
+        }
+        assert!(list.weights.is_empty(), "no crowd is larger than all");
+    }
+
+    /// The sources in their sorted order, and the index of each.
+    pub(crate) fn sorted(&self) -> (&[Quad], &[u32]) {
+        (&self.sorted.rows_from(0)[..self.ranks().len()], &self.cells.order[..self.ranks().len()])
+    }
+}
+
 impl Job<'_> {
     fn tile(
         &self,

@@ -1,39 +1,13 @@
 //! The example effects and scenes, as the text of their files.
 
-macro_rules! examples {
-    ($($name:literal),+) => {
-        /// The name and text of each. The first is the one to start from.
-        pub const ALL: &[(&str, &str)] = &[$(($name, include_str!(concat!("../../../examples/", $name, ".jsonc")))),+];
-    };
-}
-examples!(
-    "sparks",
-    "fire",
-    "fireworks",
-    "fountain",
-    "rain",
-    "explosion",
-    "portal",
-    "snow",
-    "magic_trail",
-    "ball_pit",
-    "murmuration",
-    "galaxies",
-    "foundry",
-    "circles",
-    "forge",
-    "campfire",
-    "gearbox",
-    "comets"
-);
+pub use glimt_examples::{ALL, FILES};
 
-macro_rules! files {
-    ($($name:literal),+) => {
-        /// The name and content of each file that they name.
-        pub const FILES: &[(&str, &[u8])] = &[$(($name, include_bytes!(concat!("../../../examples/", $name)))),+];
-    };
+/// The content of one's file, or of one that they name, for [`Folder::reading_with`](crate::Folder::reading_with).
+pub fn read(file: &str) -> std::io::Result<Vec<u8>> {
+    let own = ALL.iter().find(|(name, _)| file.strip_suffix(".jsonc") == Some(name)).map(|(_, text)| text.as_bytes());
+    let found = own.or_else(|| FILES.iter().find(|(name, _)| *name == file).map(|(_, bytes)| *bytes));
+    found.map(Vec::from).ok_or_else(|| std::io::Error::other("there is no such file among the examples"))
 }
-files!("knot.obj", "sparks.jsonc", "fire.jsonc", "camp.glb", "walker.glb", "gearbox.glb");
 
 /// The name that their `$schema` gives.
 pub const SCHEMA_FILE: &str = "glimt.schema.json";

@@ -81,8 +81,8 @@ pub fn open_with(path: impl AsRef<Path>, world: Settings, components: Components
     open_in(path.as_ref(), SceneSettings { world, components, library: Arc::new(Folder::of(path.as_ref()).0) })
 }
 
-/// The same where the library is that of the file's folder.
-pub(crate) fn open_in(path: &Path, settings: SceneSettings) -> Result<Scene, Error> {
+/// The same where the library is that of the file's folder, such as a [`Folder`] that reads from an archive.
+pub fn open_in(path: &Path, settings: SceneSettings) -> Result<Scene, Error> {
     let name = Folder::of(path).1;
     let (node, look) = if read::is_model(path) {
         settings.library.asset(AssetKind::Mesh, &name)?;

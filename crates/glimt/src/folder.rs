@@ -11,6 +11,7 @@ use serde_json::Value;
 use crate::effect::{AssetKind, Assets, Renderer};
 use crate::fence::Fence;
 use crate::model::Model;
+use crate::read::Source;
 use crate::scene::Library;
 use crate::vector::Layer;
 use crate::{Error, read};
@@ -72,7 +73,7 @@ struct State {
 #[derive(Debug)]
 pub struct Folder {
     root: PathBuf,
-    fence: Option<Fence>,
+    source: Source,
     /// Otherwise its effects and scenes come from a server.
     pub(crate) reads_documents: bool,
     state: Mutex<State>,
@@ -81,13 +82,44 @@ pub struct Folder {
 impl Folder {
     /// Names are relative to `root`, and may lead out of it.
     pub fn new(root: impl Into<PathBuf>) -> Self {
-        Self { root: root.into(), fence: None, reads_documents: true, state: Mutex::default() }
+        Self { root: root.into(), source: Source::Disk, reads_documents: true, state: Mutex::default() }
     }
 
     /// The same, refusing every name or link that leads out of it. A document that others can edit needs that.
     #[must_use]
     pub fn confined(self) -> Self {
-        Self { fence: Some(Fence::new(&self.root)), ..self }
+        Self { source: Source::Confined(Fence::new(&self.root)), ..self }
+    }
+
+    /// The same, reading through a function, such as one of an archive. That gets paths with `/`, and nothing is watched.
+    ///
+    /// ```
+    /// use glimt::{Folder, Scene, SceneSettings};
+    ///
+    /// let folder = Folder::new("fx").reading_with(|path| match path {
+    ///     "fx/sparks.jsonc" => Ok(glimt::examples::ALL[0].1.into()),
+    ///     _ => Err(std::io::ErrorKind::NotFound.into()),
+    /// });
+    /// let scene = Scene::open(SceneSettings { library: std::sync::Arc::new(folder), ..Default::default() }, "sparks.jsonc")?;
+    /// assert_eq!(scene.instances().count(), 1);
+    /// # Ok::<(), glimt::Error>(())
+    /// ```
+    #[must_use]
+    pub fn reading_with(self, load: impl Fn(&str) -> std::io::Result<Vec<u8>> + Send + Sync + 'static) -> Self {
+        Self { source: Source::Host(Box::new(load)), ..self }
+    }
+
+    fn is_on_disk(&self) -> bool {
+        !matches!(self.source, Source::Host(_))
+    }
+
+    /// Where a texture may be, in turn.
+    fn texture_paths(&self, effect: &str, texture: &str) -> Vec<PathBuf> {
+        let file = read::beside(&self.root, if effect.is_empty() { "_" } else { effect });
+        let file = if self.is_on_disk() { std::path::absolute(&file).unwrap_or(file) } else { file };
+        Renderer::texture_paths(file.parent().unwrap_or(&file), texture)
+            .filter(|path| self.source.check_name(path).is_ok())
+            .collect()
     }
 
     /// The folder of a file, and that file's name there.
@@ -101,12 +133,13 @@ impl Folder {
     }
 
     fn watch(&self, name: &str, kind: Kind, paths: &[PathBuf]) -> Arc<OnceLock<Result<Content, Error>>> {
+        let paths = if self.is_on_disk() { paths } else { &[] };
         let new = || Entry { stamps: [stamps(paths), Vec::new()], paths: paths.into(), content: Arc::default() };
         self.lock().entries.entry((name.into(), kind)).or_insert_with(new).content.clone()
     }
 
     fn watch_too(&self, (name, kind): (&str, Kind), paths: &[PathBuf]) {
-        if let Some(entry) = self.lock().entries.get_mut(&(name.into(), kind)) {
+        if let Some(entry) = self.lock().entries.get_mut(&(name.into(), kind)).filter(|_| self.is_on_disk()) {
             entry.paths.extend_from_slice(paths);
             entry.stamps[0].extend(stamps(paths));
         }
@@ -115,15 +148,15 @@ impl Folder {
     fn read<T>(&self, name: &str, kind: Kind, take: impl FnOnce(&Content) -> T) -> Result<T, Error> {
         let path = read::beside(&self.root, name);
         let in_file = |error: Error| if error.file.is_some() { error } else { error.in_file(path.display()) };
-        self.fence.as_ref().map_or(Ok(()), |fence| fence.check_name(&path)).map_err(in_file)?;
+        self.source.check_name(&path).map_err(in_file)?;
         if kind == Kind::Document && !self.reads_documents {
             return Err(read::unreadable("the server could not read it").in_file(name));
         }
         let load = || {
-            self.fence.as_ref().map_or(Ok(()), |fence| fence.check(&path))?;
+            self.source.check(&path)?;
             let mut content = Content::default();
-            let mut reading = read::Reading::new(&path);
-            reading.fence = self.fence.as_ref();
+            let mut reading = read::Reading::new(&path, &self.source);
+
             match kind {
                 Kind::Mesh => {
                     let model = reading.model();
@@ -131,10 +164,14 @@ impl Folder {
                     content.assets.insert_mesh(name, content.model.insert(Arc::new(model?)).mesh().clone());
                 }
                 Kind::Layer => content.layer = reading.layer()?,
-                Kind::Particles => content.warnings = read::load_particles(&path, &mut content.assets, name)?,
-                Kind::Field => content.assets.insert_field(name, read::load_field(&path)?),
+                Kind::Particles => {
+                    content.warnings = read::load_particles((&path, &self.source), &mut content.assets, name)?
+                }
+                Kind::Field => content.assets.insert_field(name, read::load_field(&path, &self.source)?),
                 Kind::Document => {
-                    content.document = read::Document::read(&read::bytes(&path, MAX_BYTES)?)?;
+                    let bytes =
+                        if self.is_on_disk() { read::bytes(&path, MAX_BYTES) } else { self.source.bytes(&path) };
+                    content.document = read::Document::read(&bytes?)?;
                     content.warnings = std::mem::take(&mut content.document.warnings);
                 }
                 Kind::Texture => {}
@@ -172,19 +209,28 @@ impl Library for Folder {
     }
 
     fn has_texture(&self, effect: &str, texture: &str) -> bool {
-        let Ok(file) = std::path::absolute(read::beside(&self.root, if effect.is_empty() { "_" } else { effect }))
-        else {
-            return false;
-        };
-        let is_within = |path: &PathBuf| self.fence.as_ref().is_none_or(|fence| fence.check_name(path).is_ok());
-        let paths: Vec<_> =
-            Renderer::texture_paths(file.parent().unwrap_or(&file), texture).filter(is_within).collect();
+        let paths = self.texture_paths(effect, texture);
         paths.first().into_iter().for_each(|first| _ = self.watch(&first.to_string_lossy(), Kind::Texture, &paths));
-        paths.iter().any(|path| self.may_read(path) && path.is_file())
+        paths.iter().any(|path| {
+            if self.is_on_disk() { self.may_read(path) && path.is_file() } else { self.source.bytes(path).is_ok() }
+        })
+    }
+
+    fn has_textures(&self) -> bool {
+        true
+    }
+
+    fn texture(&self, effect: &str, texture: &str) -> Result<Vec<u8>, Error> {
+        let mut paths = self.texture_paths(effect, texture).into_iter();
+        match self.is_on_disk() {
+            true => paths.find(|path| self.may_read(path) && path.is_file()).map(|path| self.source.bytes(&path)),
+            false => paths.find_map(|path| self.source.bytes(&path).ok()).map(Ok),
+        }
+        .unwrap_or_else(|| Err(read::unreadable("the file is missing")))
     }
 
     fn may_read(&self, path: &Path) -> bool {
-        self.fence.as_ref().is_none_or(|fence| fence.check(path).is_ok())
+        self.source.check(path).is_ok()
     }
 
     fn locate(&self, name: &str, errors: &mut [Error]) {
@@ -201,7 +247,7 @@ impl Library for Folder {
 
     fn changed(&self) -> Vec<String> {
         let mut state = self.lock();
-        if state.last_look.is_some_and(|look| look.elapsed() < POLL) {
+        if !self.is_on_disk() || state.last_look.is_some_and(|look| look.elapsed() < POLL) {
             return Vec::new();
         }
         state.last_look = Some(Instant::now());

@@ -1,6 +1,20 @@
 //! A real-time particle and scene engine.
 //!
-//! An effect comes from a file, with [`load`], or from code:
+//! ```
+//! use glimt::{Pose, World};
+//!
+//! # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples")).unwrap();
+//! let mut world = World::default();
+//! let effect = world.add_effect(&glimt::load("sparks.jsonc")?.effect)?;
+//! let sparks = world.spawn(effect, Pose::IDENTITY)?;
+//! world.advance(0.5);
+//! for particle in world.particles(sparks, 0) {
+//!     println!("{}", particle.position);
+//! }
+//! # Ok::<(), glimt::Error>(())
+//! ```
+//!
+//! An effect can also be written in code:
 //!
 //! ```
 //! use glimt::effect::{Aim, Effect, Emitter, Group, Launch};
@@ -39,7 +53,7 @@ mod project;
 mod read;
 
 pub use encode::{Encoded, Encoding, convert, encode};
-pub use file::{Loaded, load, open, open_with, parse};
+pub use file::{Loaded, load, open, open_in, open_with, parse};
 pub use folder::Folder;
 pub use glam;
 pub use glimt_doc::{Error, Fault, Place};
@@ -54,10 +68,10 @@ pub use glimt_scene::{Scene, SceneSettings, agents, model, report};
 #[cfg(feature = "rayon")]
 pub use glimt_sim::RayonThreads;
 pub use glimt_sim::{
-    Appearance, Chunk, Clock, Collider, ColliderId, DrawData, DrawLayer, DrawnSolid, EffectId, EmitterId, Found,
-    GroupStats, InstanceId, ParticleEvent, ParticleIndex, ParticleState, Pose, Registry, Settings, SingleThread,
-    Snapshot, SolidShape, Sprite, Sprites, TICKS_PER_SECOND, Threads, Tunable, World, backend::Backend, controllers,
-    effect, extend, modules,
+    Appearance, Chunk, Clock, Collider, ColliderId, Columns, DrawData, DrawLayer, DrawnSolid, EffectId, EmitterId,
+    Found, GroupStats, InstanceId, ParticleEvent, ParticleIndex, ParticleState, Pose, QuadBatch, Quads, Registry,
+    Settings, SingleThread, Snapshot, SolidShape, Sprite, Sprites, TICKS_PER_SECOND, Threads, Tunable, Vertex, Viewer,
+    World, backend::Backend, controllers, effect, extend, modules,
 };
 pub use glimt_vector as vector;
 #[cfg(feature = "write")]
@@ -66,6 +80,12 @@ pub use pending::{Pending, folder_of};
 pub use project::{News, Project};
 pub use read::{load_layer, load_mesh};
 
+/// Neighbours and gravity of plain arrays of points.
+pub mod arrays {
+    pub use glimt_spatial::Team;
+    pub use glimt_spatial::arrays::{Points, Refusal};
+}
+
 /// Documents: their transactions, change sets and listeners.
 pub mod doc {
     pub use glimt_doc::schema::{Field, Kind};
@@ -73,6 +93,7 @@ pub mod doc {
         Change, ChangeSet, Difference, Document, Filter, Heard, Id, Json, Limits, Link, ListenerId, Origin, Rank,
         Reference, Schema, Spot, Squash, Subscription, Transaction, path, unknown_name,
     };
+    pub use glimt_doc::{Paused, to_text};
 }
 
 /// What scenes hold, and the graph that they run as.

@@ -25,7 +25,7 @@ use serde_json::Value;
 
 pub use explain::Difference;
 pub use references::Reference;
-pub use transaction::Transaction;
+pub use transaction::{Paused, Transaction};
 
 use crate::json::{self, Json};
 use crate::listen::Listeners;

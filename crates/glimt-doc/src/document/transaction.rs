@@ -34,6 +34,23 @@ pub struct Transaction<'a> {
     pub(super) is_exact: bool,
 }
 
+/// A transaction that is still open, but does not borrow its document. Nothing else may edit that until it is resumed.
+#[derive(Debug)]
+#[must_use]
+pub struct Paused {
+    label: String,
+    guarded: FxHashSet<Id>,
+}
+
+impl Paused {
+    /// Goes on with it, in the document that it is from.
+    pub fn resume(self, document: &mut Document) -> Transaction<'_> {
+        let mut transaction = Transaction::new(document, self.label);
+        transaction.guarded = self.guarded;
+        transaction
+    }
+}
+
 impl Deref for Transaction<'_> {
     type Target = Document;
 
@@ -63,6 +80,13 @@ impl<'a> Transaction<'a> {
             guarded,
             is_exact: false,
         }
+    }
+
+    /// Leaves it open with its label and its edits, for a language that cannot hold a borrow from call to call.
+    pub fn pause(self) -> Paused {
+        let own = &mut *std::mem::ManuallyDrop::new(self);
+        drop((std::mem::take(&mut own.author), std::mem::take(&mut own.origin)));
+        Paused { label: std::mem::take(&mut own.label), guarded: std::mem::take(&mut own.guarded) }
     }
 
     /// Sets a field. It may lead through lists, as `emitters/0/flow` does. Items in the old value that the new one

@@ -10,7 +10,7 @@ use eframe::egui::{
 use glimt::doc::{Change, Document, Filter, Id, Subscription};
 use glimt::{Project, Scene};
 
-use crate::desk::{self, Desk, name_of};
+use crate::desk::{Desk, name_of};
 use crate::{adding, theme};
 use rows::{Rows, shown_lists};
 
@@ -72,7 +72,7 @@ fn drag_and_drop(ui: &Ui, response: &Response, (scene, item): (&Scene, Id), desk
 
 impl Tree {
     pub fn new(scene: &mut Scene) -> Self {
-        let (top, changes) = (desk::top(scene), scene.document_mut().subscribe(Filter::all()));
+        let (top, changes) = (scene.top(), scene.document_mut().subscribe(Filter::all()));
         Self { changes, open: scene.document().items(top, "groups").collect(), rows: None, revealed: top, seen: 0..0 }
     }
 
@@ -155,7 +155,7 @@ impl Tree {
     }
 
     pub fn show(&mut self, ui: &mut Ui, project: &Project, desk: &mut Desk) {
-        let (scene, document, top) = (&project.scene, project.scene.document(), desk::top(&project.scene));
+        let (scene, document, top) = (&project.scene, project.scene.document(), project.scene.top());
         if self.changes.take().is_some_and(|set| set.changes.iter().any(|change| !matches!(change, Change::Set { .. })))
         {
             self.open.retain(|&item| document.contains(item));

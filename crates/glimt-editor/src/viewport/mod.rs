@@ -15,11 +15,10 @@ use eframe::egui::{
 };
 use glimt::doc::{Filter, Id, Subscription};
 use glimt::glam::DVec3;
-use glimt::render::{Camera, Line, Renderer};
+use glimt::render::{Camera, Line, Renderer, Stage};
 use glimt::{Project, Scene, Settings};
-use glimt_export::Stage;
 
-use crate::desk::{self, Desk};
+use crate::desk::Desk;
 use crate::theme;
 use drafting::{Drafting, Tool};
 pub use graphics::Graphics;
@@ -108,7 +107,7 @@ impl Viewport {
             seed,
             drawn: None,
         };
-        if own.is_none() && scene.document().lists(desk::top(scene)).next().is_some() {
+        if own.is_none() && scene.document().lists(scene.top()).next().is_some() {
             viewport.frame_all(scene);
         }
         viewport
@@ -263,12 +262,11 @@ impl Viewport {
             (_, None) => self.drag = None,
             (Some(Drag::Grip(held)), Some(pointer)) => _ = held.drag(&lens, pointer, modifiers.command, desk),
             (Some(Drag::Shape(held)), Some(pointer)) => _ = held.drag(&lens, pointer, modifiers.command, desk),
-            (Some(Drag::Camera), _)
-                if camera.is_plan() || modifiers.shift || !response.dragged_by(PointerButton::Primary) =>
-            {
-                self.look(camera.panned(lens.size(), way));
-            }
-            (Some(Drag::Camera), _) => self.look(camera.orbited(-way[0] * 0.006, way[1] * 0.006)),
+            (Some(Drag::Camera), _) => self.look(camera.dragged(
+                lens.size(),
+                way,
+                modifiers.shift || !response.dragged_by(PointerButton::Primary),
+            )),
             (None, _) => {}
         }
         if let Some(pointer) = self.pointer.filter(|_| scroll != 0.0 || pinch != 1.0) {
@@ -285,7 +283,7 @@ impl Viewport {
             Some(place) if response.secondary_clicked() => self.drafting.remove_point(&lens, place, desk),
             Some(place) if response.clicked() => {
                 let marker = self.marks.pick((scene, &lens), (place, desk.selection), self.overlays.zones);
-                desk.selection = marker.or_else(|| self.pick_surface(scene, place)).unwrap_or(desk::top(scene));
+                desk.selection = marker.or_else(|| self.pick_surface(scene, place)).unwrap_or(scene.top());
             }
             _ => {}
         }

@@ -100,6 +100,11 @@ impl Renderer {
         self.orientation.unwrap_or(self.facing.into())
     }
 
+    /// The picture that it has without a texture. Only a sprite has any but a plain one.
+    pub fn builtin(&self) -> BuiltinSprite {
+        if self.form == Form::Sprite { self.sprite } else { BuiltinSprite::Square }
+    }
+
     /// The seconds of velocity that it is drawn out by.
     pub fn streak(&self) -> f32 {
         match self.form {

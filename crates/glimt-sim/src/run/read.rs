@@ -123,10 +123,14 @@ impl<'a> Chunk<'a> {
             .map(|column| self.floats(column))
     }
 
+    /// The low and the high halves of the ids. A half that is not kept is 0.
+    pub fn ids(&self) -> [Option<&'a [u32]>; 2] {
+        self.optional.id.map(|column| column.map(|column| self.words(column)))
+    }
+
     /// The id of the particle at an index below [`Self::len`].
     pub fn id(&self, index: usize) -> u64 {
-        let [low, high] =
-            self.optional.id.map(|column| column.map_or(0, |column| u64::from(self.words(column)[index])));
+        let [low, high] = self.ids().map(|half| half.map_or(0, |half| u64::from(half[index])));
         high << 32 | low
     }
 
@@ -136,18 +140,26 @@ impl<'a> Chunk<'a> {
         self.optional.color.map(|column| [self.words(column), self.words(column + 1)])
     }
 
-    /// Everything about the particle at an index below [`Self::len`].
-    pub fn get(&self, index: usize) -> ParticleState {
-        let vector = |columns: [&[f32]; 3]| Vec3::from(columns.map(|column| column[index]));
-        let [scale, mass, angle, frame, spin] = Parameter::ALL
-            .map(|parameter| self.parameter(parameter).map_or(parameter.default_value(), |column| column[index]));
+    pub(super) fn position(&self, index: usize) -> DVec3 {
+        self.origin + Vec3::from(self.positions().map(|axis| axis[index])).as_dvec3()
+    }
+
+    pub(super) fn color(&self, index: usize) -> [f32; 4] {
         let mut color = self.colors().map_or([1.0; 4], |[low, high]| unpack_color(low[index], high[index]));
         if self.color_space == ColorSpace::Linear && self.optional.color.is_some() {
             color[..3]
                 .iter_mut()
                 .for_each(|channel| *channel = f32::from_bits(linear_to_srgb(Float(channel.to_bits())).0));
         }
-        let (position, velocity) = (self.origin + vector(self.positions()).as_dvec3(), vector(self.velocities()));
+        color
+    }
+
+    /// Everything about the particle at an index below [`Self::len`].
+    pub fn get(&self, index: usize) -> ParticleState {
+        let vector = |columns: [&[f32]; 3]| Vec3::from(columns.map(|column| column[index]));
+        let [scale, mass, angle, frame, spin] = Parameter::ALL
+            .map(|parameter| self.parameter(parameter).map_or(parameter.default_value(), |column| column[index]));
+        let (position, velocity, color) = (self.position(index), vector(self.velocities()), self.color(index));
         ParticleState {
             id: self.id(index),
             position,

@@ -122,7 +122,9 @@ impl Schedule {
         let (plan, uniforms) = source;
         for (index, burst) in plan.emitter.bursts.iter().enumerate() {
             for repeat in repeats_before(burst, part.start)..repeats_before(burst, part.end) {
-                let tick = clock::ticks(burst.time) + repeat * clock::ticks(burst.interval.unwrap_or(0.0));
+                // Otherwise the optimiser rounds an absent interval too, which is harmless but alarms valgrind.
+                let interval = std::hint::black_box(burst.interval.unwrap_or(0.0));
+                let tick = clock::ticks(burst.time) + repeat * clock::ticks(interval);
                 let key = hash_word(self.key ^ (index as u32 + 1) ^ hash_word(cycle)).wrapping_add(repeat as u32);
                 let count = (draw(plan.burst(index, uniforms), key) as f64 * detail + share(!key)) as u64;
                 emit(Due {

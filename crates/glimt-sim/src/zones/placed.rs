@@ -87,7 +87,8 @@ impl PlacedZone {
             placement = placement.then(&Frame::with_y_axis(axis));
         }
         let cap_margin = if let Shape::Cylinder { cap_margin, .. } = zone.shape { cap_margin } else { None };
-        let test_margins = [zone.test_margin, cap_margin.unwrap_or(zone.test_margin)];
+        // Otherwise the optimiser reads it from other shapes too, which is harmless but alarms valgrind.
+        let test_margins = [zone.test_margin, std::hint::black_box(cap_margin).unwrap_or(zone.test_margin)];
         let mut placed = Self {
             geometry,
             placement,

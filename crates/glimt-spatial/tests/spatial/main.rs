@@ -1,5 +1,6 @@
 //! Every index against brute force.
 
+mod arrays;
 mod clouds;
 mod contacts;
 mod gravity;

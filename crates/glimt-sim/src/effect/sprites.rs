@@ -3,32 +3,53 @@
 use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3, Vec4};
-use glimt_sim::effect::BuiltinSprite;
-use glimt_sim::extend::math::hash_word;
-use image::RgbaImage;
+use glimt_kernel::math::hash_word;
 
-use crate::textures::from_light;
+use super::BuiltinSprite;
 
 const CELL: u32 = 128;
 
-/// The picture in premultiplied colour, and its cells along each side.
-pub(crate) fn paint(sprite: BuiltinSprite) -> (RgbaImage, u32) {
-    let (cells, texel): (u32, fn(Vec2, f32) -> Vec4) = match sprite {
-        BuiltinSprite::Glow => (1, |at, _| Vec4::splat(0.6 * glow(at, 16.0) + 0.4 * glow(at, 5.0))),
-        BuiltinSprite::Disc => (1, |at, _| Vec4::splat(smoothstep(1.0, 0.93, at.length()))),
-        BuiltinSprite::Square => (1, |_, _| Vec4::ONE),
-        BuiltinSprite::Ring => (1, |at, _| Vec4::splat(smoothstep(0.1, 0.0, (at.length() - 0.88).abs()))),
-        BuiltinSprite::Star => (1, |at, _| Vec4::splat(star(at))),
-        BuiltinSprite::Bubble => (1, |at, _| bubble(at)),
-        BuiltinSprite::Smoke => (4, smoke),
-        BuiltinSprite::Flame => (4, flame),
-    };
-    let image = RgbaImage::from_fn(cells * CELL, cells * CELL, |x, y| {
-        let within = (Vec2::new((x % CELL) as f32, (y % CELL) as f32) + 0.5) / CELL as f32;
-        let phase = (y / CELL * cells + x / CELL) as f32 / (cells * cells) as f32;
-        from_light(texel(Vec2::new(within.x * 2.0 - 1.0, 1.0 - within.y * 2.0), phase).into()).into()
-    });
-    (image, cells)
+/// The picture of a [`BuiltinSprite`].
+#[derive(Clone, Debug)]
+pub struct SpritePicture {
+    /// The pixels along each side.
+    pub side: u32,
+    /// The cells along each side.
+    pub cells: u32,
+    /// From the top left, in linear light that is multiplied by its opacity.
+    pub pixels: Vec<[f32; 4]>,
+}
+
+impl BuiltinSprite {
+    /// The cells along each side of its picture.
+    pub fn cells(self) -> u32 {
+        if matches!(self, Self::Smoke | Self::Flame) { 4 } else { 1 }
+    }
+
+    /// Paints it, for a host with a renderer of its own.
+    pub fn paint(self) -> SpritePicture {
+        let texel: fn(Vec2, f32) -> Vec4 = match self {
+            Self::Glow => |at, _| Vec4::splat(0.6 * glow(at, 16.0) + 0.4 * glow(at, 5.0)),
+            Self::Disc => |at, _| Vec4::splat(smoothstep(1.0, 0.93, at.length())),
+            Self::Square => |_, _| Vec4::ONE,
+            Self::Ring => |at, _| Vec4::splat(smoothstep(0.1, 0.0, (at.length() - 0.88).abs())),
+            Self::Star => |at, _| Vec4::splat(star(at)),
+            Self::Bubble => |at, _| bubble(at),
+            Self::Smoke => smoke,
+            Self::Flame => flame,
+        };
+        let (cells, side) = (self.cells(), self.cells() * CELL);
+        let pixel = |(x, y): (u32, u32)| {
+            let within = (Vec2::new((x % CELL) as f32, (y % CELL) as f32) + 0.5) / CELL as f32;
+            let phase = (y / CELL * cells + x / CELL) as f32 / (cells * cells) as f32;
+            texel(Vec2::new(within.x * 2.0 - 1.0, 1.0 - within.y * 2.0), phase).into()
+        };
+        SpritePicture {
+            side,
+            cells,
+            pixels: (0..side * side).map(|index| (index % side, index / side)).map(pixel).collect(),
+        }
+    }
 }
 
 fn smoothstep(from: f32, to: f32, x: f32) -> f32 {

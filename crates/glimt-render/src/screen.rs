@@ -1,40 +1,32 @@
-//! A window that is drawn into.
+//! A window or a canvas that is drawn into.
 
-use std::sync::Arc;
+use crate::gpu::device_error;
+use crate::{Camera, Drawable, Gpu, RenderError, Renderer};
 
-use anyhow::{Context, Result};
-use glimt::Scene;
-use glimt::render::{Camera, Gpu, RenderError, Renderer, wgpu};
-use winit::window::Window;
-
-use crate::engine::Engine;
-
+/// Draws to a surface, and keeps that at its size.
+#[derive(Debug)]
 pub struct Screen {
-    pub window: Arc<Window>,
+    /// What draws.
+    pub renderer: Renderer,
     surface: wgpu::Surface<'static>,
     configuration: wgpu::SurfaceConfiguration,
     gpu: Gpu,
-    pub renderer: Renderer,
 }
 
 impl Screen {
-    /// On the device that the particles are on, if there is one.
-    pub fn new(window: Arc<Window>, engine: &Engine) -> Result<Self> {
-        let shared = engine.device()?.map(|(gpu, _)| gpu.clone());
-        let instance = shared.as_ref().map_or_else(Gpu::instance, |gpu| gpu.instance.clone());
-        let surface = instance.create_surface(window.clone()).map_err(|_| RenderError::NoAdapter)?;
-        let gpu = shared.map_or_else(|| Gpu::open(&instance, Some(&surface)), Ok)?;
-        let mut configuration =
-            surface.get_default_config(&gpu.adapter, 0, 0).context("the graphics device cannot draw to this window")?;
+    /// For a surface of the device's own instance.
+    pub fn new(gpu: Gpu, surface: wgpu::Surface<'static>) -> Result<Self, RenderError> {
+        let mut configuration = surface
+            .get_default_config(&gpu.adapter, 0, 0)
+            .ok_or_else(|| device_error("it cannot draw to this window"))?;
         configuration.present_mode = wgpu::PresentMode::AutoVsync;
         let renderer = Renderer::new(&gpu.device, &gpu.queue, configuration.format);
-        Ok(Self { window, surface, configuration, gpu, renderer })
+        Ok(Self { surface, configuration, gpu, renderer })
     }
 
-    /// Nothing is drawn while the window has no area.
-    pub fn draw(&mut self, scene: &mut Scene, camera: &Camera) -> Result<(), RenderError> {
+    /// Nothing is drawn while the size in pixels has no area.
+    pub fn draw(&mut self, subject: &mut impl Drawable, camera: &Camera, size: [u32; 2]) -> Result<(), RenderError> {
         self.gpu.check()?;
-        let size: [u32; 2] = self.window.inner_size().into();
         if size.contains(&0) {
             return Ok(());
         }
@@ -54,11 +46,9 @@ impl Screen {
             }
         };
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        self.renderer.render(&mut encoder, &frame.texture.create_view(&Default::default()), scene, camera)?;
+        self.renderer.render(&mut encoder, &frame.texture.create_view(&Default::default()), subject, camera)?;
         self.gpu.queue.submit([encoder.finish()]);
-        self.window.pre_present_notify();
         self.gpu.queue.present(frame);
-        crate::stage::print_warnings(&mut self.renderer);
         Ok(())
     }
 }

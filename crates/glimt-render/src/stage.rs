@@ -1,7 +1,9 @@
 //! Takes a scene to the moments that are drawn.
 
-use glimt::render::{Camera, Framing};
-use glimt::{Scene, TICKS_PER_SECOND};
+use glimt_scene::Scene;
+use glimt_sim::TICKS_PER_SECOND;
+
+use crate::{Camera, Framing};
 
 /// An effect is watched for at least this many seconds to frame it.
 const LEAST_WATCHED: f64 = 5.0;
@@ -29,17 +31,19 @@ pub struct Stage<'a> {
     pub scene: &'a mut Scene,
     /// The ticks that it has been given.
     elapsed: u64,
+    /// The time of the scene before those.
+    start: f64,
 }
 
 impl<'a> Stage<'a> {
-    /// Of a scene that is at its start.
+    /// Its times count from now.
     pub fn new(scene: &'a mut Scene) -> Self {
-        Self { scene, elapsed: 0 }
+        Self { start: scene.time(), scene, elapsed: 0 }
     }
 
     fn restart(&mut self) {
         self.scene.restart();
-        self.elapsed = 0;
+        (self.elapsed, self.start) = (0, 0.0);
     }
 
     /// Goes on until what is drawn is the effect at `time`.
@@ -53,7 +57,7 @@ impl<'a> Stage<'a> {
             self.scene.advance(ticks as f64 / TICKS_PER_SECOND as f64);
             self.elapsed += ticks;
         }
-        self.scene.set_time(time);
+        self.scene.set_time(self.start + time);
     }
 
     /// Plays until `end` and restarts. Returns its own camera or one that shows it, and its fullest moment. `goes_on` is told
