@@ -12,7 +12,7 @@
 
 use glam::{DVec3, Vec3A};
 
-use crate::{Gravity, GravitySettings, Neighbours, Quad, Records, Team};
+use crate::{Gravity, GravitySettings, Neighbours, Quad, Records, Team, pages};
 
 /// The most points, and the most pairs that are listed.
 const MOST: usize = 1 << 29;
@@ -50,8 +50,9 @@ struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    /// Gives `found` the indices of the pairs among some places, a few at a time while it returns true. Each is found from its earlier place.
-    fn pairs(&self, places: std::ops::Range<usize>, mut found: impl FnMut(&[[u32; 2]]) -> bool) {
+    /// Gives `found` the indices of the pairs among some places, a few at a time while it returns true, and about how many places are done.
+    /// Each is found from its earlier place.
+    fn pairs(&self, places: std::ops::Range<usize>, mut found: impl FnMut(&[[u32; 2]], usize) -> bool) {
         let ((sorted, order), [near, far]) =
             (self.neighbours.sorted(), self.sure.map(|distance| distance * distance.abs()));
         let (mut pairs, len) = (Vec::new(), sorted.len() as u32);
@@ -62,7 +63,7 @@ impl Judge<'_> {
         self.neighbours.candidates(
             self.points.team,
             self.sure[1],
-            places,
+            places.clone(),
             #[inline(always)]
             |owners, first, others| {
                 // Both loops write every entry and keep some, since no branch could be predicted.
@@ -86,7 +87,7 @@ impl Judge<'_> {
                     kept +=
                         usize::from(if (square > near) & (square <= far) { is_near([a, b]) } else { square <= near });
                 }
-                found(&pairs[..kept])
+                found(&pairs[..kept], first - places.start + owners.last().map_or(0, |&last| usize::from(last)) + 1)
             },
         );
     }
@@ -153,14 +154,29 @@ impl<'a> Points<'a> {
         let (judge, total) = (self.judge(radius)?, std::sync::atomic::AtomicUsize::new(0));
         let count = |more: usize| total.fetch_add(more, std::sync::atomic::Ordering::Relaxed) + more;
         let parts = judge.share(|places, pairs: &mut Vec<_>| {
-            judge.pairs(places, |found| (count(found.len()) <= MOST).then(|| pairs.extend_from_slice(found)).is_some());
+            judge.pairs(places.clone(), |found, done| {
+                if count(found.len()) > MOST {
+                    return false;
+                }
+                let len = pairs.len() + found.len();
+                if len > pairs.capacity() {
+                    // The rest is probably as dense, but the first places may be a clump.
+                    let growth = (2 * places.len() / done).clamp(2, 64);
+                    pages::reserve(pairs, len.saturating_mul(growth).min(MOST) - pairs.len());
+                }
+                pairs.extend_from_slice(found);
+                true
+            });
         });
         if count(0) > MOST {
             return refuse(format!("there are more than {MOST} pairs; take a smaller radius, or only count them"));
         }
         let mut parts = parts.into_iter();
         let mut all = parts.next().unwrap_or_default();
+        let more = count(0) - all.len();
+        pages::reserve(&mut all, more);
         parts.for_each(|part| all.extend_from_slice(&part));
+        all.shrink_to_fit();
         Ok(all)
     }
 
@@ -169,7 +185,7 @@ impl<'a> Points<'a> {
         let judge = self.judge(radius)?;
         let parts = judge.share(|places, counts: &mut Vec<u32>| {
             counts.resize(self.given.len(), 0);
-            judge.pairs(places, |found| {
+            judge.pairs(places, |found, _| {
                 found.as_flattened().iter().for_each(|&index| counts[index as usize] += 1);
                 true
             });

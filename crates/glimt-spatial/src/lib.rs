@@ -42,6 +42,7 @@ pub mod mesh;
 mod multipole;
 mod neighbours;
 mod octree;
+mod pages;
 mod quad;
 mod query;
 mod search;
