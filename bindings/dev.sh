@@ -120,7 +120,7 @@ test_packages() {
 test_installs() {
     outside=$(mktemp -d)
     trap 'rm -rf "$outside"' EXIT
-    export CARGO_TARGET_DIR=$target/installs
+    export CARGO_TARGET_DIR=$target/installs CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_OPT_LEVEL=0 CARGO_PROFILE_DEV_DEBUG=false
     cargo package --locked --no-verify --workspace --exclude 'glimt-web*' --exclude glimt-c --exclude glimt-python
     mkdir "$outside/crates"
     for crate in "$CARGO_TARGET_DIR"/package/*.crate; do
