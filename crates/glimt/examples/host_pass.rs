@@ -51,7 +51,7 @@ fn draw_wall(device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder, [color, 
             view: color,
             depth_slice: None,
             resolve_target: None,
-            ops: Default::default(),
+            ops: wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store },
         })],
         depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
             view: depth,
